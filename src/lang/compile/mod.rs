@@ -12,7 +12,6 @@ mod declare;
 mod definitions;
 mod emit;
 mod exhaustive;
-mod explaining;
 mod graded;
 mod grid;
 mod guards;

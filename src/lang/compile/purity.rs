@@ -13,8 +13,6 @@ impl Acts {
     pub const WRITE: Acts = Acts(4);
     pub const ROLL_OR_CHOOSE: Acts = Acts(3);
     pub const ALL: Acts = Acts(7);
-    /// A refusal. No ban covers it.
-    const STOP: Acts = Acts(8);
 
     pub fn rolls(self) -> bool {
         self.0 & Self::ROLL.0 != 0
@@ -22,11 +20,7 @@ impl Acts {
 
     /// Whether it neither rolls, chooses nor writes.
     pub fn is_pure(self) -> bool {
-        self.0 & Self::ALL.0 == 0
-    }
-
-    pub fn stops(self) -> bool {
-        self.0 & Self::STOP.0 != 0
+        self.0 == 0
     }
 }
 
@@ -56,7 +50,7 @@ impl Ban {
         };
         let help = match self.acts {
             Acts::ALL if matches!(self.on, "`say`" | "`note`") => {
-                "the odds skip these words: do this in a `let` on the line before, and show its name"
+                "these words only explain: do this in a `let` on the line before, and show its name"
             }
             Acts::ALL => {
                 "it may be worked out any number of times: do this in a rule, and keep the result"
@@ -89,7 +83,6 @@ pub fn own_acts(function: &Function) -> Acts {
     walk(&function.body, &mut |step| match step {
         Step::Roll { .. } | Step::Deal { .. } | Step::Pick { .. } => acts.0 |= Acts::ROLL.0,
         Step::Choose { .. } => acts.0 |= Acts::CHOOSE.0,
-        Step::Stop { .. } => acts.0 |= Acts::STOP.0,
         Step::Store { .. } => acts.0 |= Acts::WRITE.0,
         _ => {}
     });

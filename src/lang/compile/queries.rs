@@ -2,7 +2,6 @@
 
 use ast::{Expect, StatementKind};
 
-use super::explaining::keep_stops;
 use super::lower::{Asking, Context, Emit, Lowerer, Mode};
 use super::prelude::*;
 use super::purity::Ban;
@@ -88,7 +87,6 @@ impl Compiled {
                 measures = cx.frame.asking.take().unwrap_or_default().measures;
                 answer
             });
-            keep_stops(&mut function.body, &self.scope.acts);
             Query { function, lets, mentions, measures, over: None }
         })
     }

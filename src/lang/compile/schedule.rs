@@ -5,10 +5,9 @@
 //! A need for an item that is itself on the stack is a cycle.
 
 use super::definitions::{Definitions, Item, Work};
-use super::explaining::keep_all_stops;
 use super::lower::{Context, Findings, Lowerer};
 use super::prelude::*;
-use super::purity::BannedCall;
+use super::purity::{BannedCall, acts};
 use super::replaced::HeldBack;
 use super::{Index, call_graph, items};
 
@@ -57,7 +56,7 @@ pub fn compile_items(
     });
     order.into_iter().for_each(|item| this.compile(item));
     std::mem::take(&mut this.held_back).settle(defs, this.program, report);
-    this.scope.acts = keep_all_stops(&mut this.program.functions);
+    this.scope.acts = acts(&this.program.functions);
     let judge = |call| call_graph::judge(call, &this.scope.acts, this.program, defs);
     report.extend(this.banned_calls.iter().filter_map(judge));
     if report.count() == 0 {

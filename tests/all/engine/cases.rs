@@ -163,3 +163,27 @@ fn a_refusal_in_the_words_of_an_explanation_counts_in_the_odds() {
         assert_eq!((1..=6).filter(fails).count(), usize::from(refused), "{query}");
     }
 }
+
+#[test]
+fn an_error_in_the_words_of_an_explanation_is_reported() {
+    let rules = r#"ruleset r
+        rule share(n: int) = 10 / (n - 1)
+        rule said() { let n = d100; say "{10 / (n - 1)}"; n }
+        rule noted() { let n = d100; note "share", "{share(n)}"; n }
+        rule guarded() { let n = d100; note "large" when share(n) > 2; n }
+        rule huge() { let n = d100; say "{n * 9223372036854775807}"; n }
+        rule asked() { let n = d100; choose side "Take {share(n)}?" in [1, 2]; n + side }
+        rule stepped(n: int) = n
+        after stepped as "a share of {share(n)}" { result += 1 }
+        rule safe() { let n = d100; note "share", "{share(n)}" when n > 1; n }"#;
+    let session = crate::tests::support::session(rules, "");
+    for query in ["said()", "noted()", "guarded()", "huge()", "asked()", "stepped(d100)"] {
+        let solved = session.odds(query, &OddsOptions::default());
+        let sampled = session.simulate(query, &Default::default());
+        for answer in [solved, sampled] {
+            assert_eq!(answer.map(drop).map_err(|it| it.kind()), Err(Kind::Runtime), "{query}");
+        }
+    }
+    let safe = session.odds("safe()", &OddsOptions::default()).unwrap();
+    assert_eq!(safe.points[0].outcomes.len(), 100);
+}

@@ -253,20 +253,17 @@ impl Writing<'_> {
     fn heading(&self, cx: &mut Lowerer, owner: Option<&Typed>) -> Typed {
         let Listener { site, kind, what } = self.listener;
         let when = format!("{} {}", what.stage.words(), spaced(&what.rule.text));
+        let label = what.label.as_ref();
+        let label = label.map(|it| cx.silent("A step's name", |cx| cx.expect(it, &Type::Text)));
         let mut heading = Typed::UNKNOWN;
         cx.explain(|cx| {
             let ruleset = &self.defs.layers[site.layer].name;
-            let name = match (&what.label, site.characteristic.zip(owner)) {
+            let name = match (label, site.characteristic.zip(owner)) {
                 (None, Some((name, owner))) => {
                     cx.code.format(&format!("{{}}'s {}", spaced(&name.text)), &[owner]).arg
                 }
                 (label, _) => {
-                    let label = match label {
-                        Some(label) => {
-                            cx.silent("A step's name", |cx| cx.expect(label, &Type::Text))
-                        }
-                        None => cx.code.literal(&spaced(ruleset)).arg,
-                    };
+                    let label = label.unwrap_or_else(|| cx.code.literal(&spaced(ruleset)).arg);
                     signed(cx, label, *kind, owner)
                 }
             };

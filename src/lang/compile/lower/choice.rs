@@ -19,16 +19,10 @@ impl Lowerer<'_> {
             self.define(&name.text, name.span, &Typed::UNKNOWN);
             return Typed::UNKNOWN;
         }
-        // No one is asked where nothing is explained, so the odds never word the question.
-        let question = self.code.variable(Arg::Word(EMPTY));
-        self.explain(|cx| {
-            let words = match &choose.prompt {
-                Some(it) => cx.silent("A choice's question", |cx| cx.expr(it, Some(&Type::Text))),
-                None => cx.code.literal(&spaced(&name.text)),
-            };
-            cx.code.set(question, words.arg);
-        });
-        let prompt = Typed::new(question, Type::Text);
+        let prompt = match &choose.prompt {
+            Some(it) => self.silent("A choice's question", |cx| cx.expr(it, Some(&Type::Text))),
+            None => self.code.literal(&spaced(&name.text)),
+        };
         let anyone = optional(Type::Sheet(self.scope.any_kind()));
         let chooser = choose.chooser.as_ref().map_or(NOTHING, |it| self.expect(it, &anyone));
 

@@ -126,28 +126,24 @@ impl Lowerer<'_> {
         self.code.line([label, figure, remark], &values);
     }
 
+    /// Every run works out the rules' own words, since they may refuse or fail. Only telling them
+    /// is left to the explanation.
     pub fn say(&mut self, heading: &Expr) {
-        self.explain(|cx| {
-            let mut args = Vec::new();
-            let heading = cx.silent("`say`", |cx| cx.wording(heading, &mut args));
-            cx.code.tell(Tell::Open(heading), args);
-        });
+        let mut args = Vec::new();
+        let heading = self.silent("`say`", |cx| cx.wording(heading, &mut args));
+        self.explain(|cx| cx.code.tell(Tell::Open(heading), args));
         self.code.count_heading();
     }
 
     pub fn note(&mut self, texts: &[Expr], guard: Option<&Expr>) {
-        self.explain(|cx| {
-            let holds =
-                guard.map_or(ONE, |it| cx.silent("`note`", |cx| cx.expect(it, &Type::Bool)));
-            cx.when(holds, |cx| {
-                let mut args = Vec::new();
-                let [label, figure, remark] = cx.silent("`note`", |cx| {
-                    [0, 1, 2].map(|n| {
-                        texts.get(n).map(|it| cx.wording(it, &mut args)).unwrap_or_default()
-                    })
-                });
-                cx.code.tell(Tell::Line { label, figure, remark }, args);
+        let holds = guard.map_or(ONE, |it| self.silent("`note`", |cx| cx.expect(it, &Type::Bool)));
+        self.when(holds, |cx| {
+            let mut args = Vec::new();
+            let [label, figure, remark] = cx.silent("`note`", |cx| {
+                [0, 1, 2]
+                    .map(|n| texts.get(n).map(|it| cx.wording(it, &mut args)).unwrap_or_default())
             });
+            cx.explain(|cx| cx.code.tell(Tell::Line { label, figure, remark }, args));
         });
     }
 }
