@@ -78,25 +78,19 @@ impl<'a> Figures<'a> {
             }
             (Shows::Table, ..) => {
                 let answers = self.certain(line)?;
-                let table = side_by_side(&answers).ok_or_else(|| {
-                    self.problem(
-                        "This is not a table",
-                        line.span,
-                        "give a table's name, or values and a `for`",
-                    )
-                })?;
-                Figure::Items(vec![Item::Table(self.titled(table, titles, line.span)?)])
+                let help = "give a table's name, or values and a `for`";
+                let mut table = side_by_side(&answers)
+                    .ok_or_else(|| self.problem("This is not a table", line.span, help))?;
+                self.retitle(&mut table, titles, line.span)?;
+                Figure::Items(vec![Item::Table(table)])
             }
             (Shows::Sheet, Some(names), _) => {
                 let session = self.session.with(&line.question.setup)?;
                 Figure::Sheets(sheets::named(&session, names, only)?)
             }
             (Shows::Sheet, ..) => {
-                return Err(self.problem(
-                    "These are not sheets",
-                    line.span,
-                    "write their names, with commas between",
-                ));
+                let help = "write their names, with commas between";
+                return Err(self.problem("These are not sheets", line.span, help));
             }
             _ => self.odds(&insert)?,
         }))
@@ -163,34 +157,28 @@ impl<'a> Figures<'a> {
         at: Span,
         titles: &[String],
     ) -> Result<Item, Error> {
-        match writer.table(name) {
-            Some(Item::Table(table)) => Ok(Item::Table(self.titled(table, titles, at)?)),
-            Some(Item::Random(table, odds)) => {
-                Ok(Item::Random(self.titled(table, titles, at)?, odds))
-            }
-            Some(other) => Ok(other),
-            None => {
-                let problem = Diagnostic::check(format!("Unknown table `{name}`"))
-                    .at(at, "no table, deck, enum or Characteristic has this name");
-                Err(Error::new([problem.suggest(name, writer.tables())], self.session.sources()))
-            }
+        let mut item = writer.table(name).ok_or_else(|| {
+            let problem = Diagnostic::check(format!("Unknown table `{name}`"))
+                .at(at, "no table, deck, enum or Characteristic has this name");
+            Error::new([problem.suggest(name, writer.tables())], self.session.sources())
+        })?;
+        if let Item::Table(table) | Item::Random(table, _) = &mut item {
+            self.retitle(table, titles, at)?;
         }
+        Ok(item)
     }
 
-    /// A table whose first columns have these titles.
-    fn titled(&self, mut table: Table, titles: &[String], at: Span) -> Result<Table, Error> {
+    /// Gives a table's first columns these titles.
+    fn retitle(&self, table: &mut Table, titles: &[String], at: Span) -> Result<(), Error> {
         if titles.len() > table.columns.len() {
             let help = format!("it has {}", counted(table.columns.len() as u64, "column"));
-            return Err(self.problem(
-                "There are more titles than this table has columns",
-                at,
-                &help,
-            ));
+            let message = "There are more titles than this table has columns";
+            return Err(self.problem(message, at, &help));
         }
         for (column, title) in table.columns.iter_mut().zip(titles) {
             *column = Column::new(title, column.align);
         }
-        Ok(table)
+        Ok(())
     }
 
     fn odds(&self, insert @ Insert { shows, line, titles, .. }: &Insert) -> Result<Figure, Error> {
@@ -200,22 +188,20 @@ impl<'a> Figures<'a> {
             Some(table) => Document { blocks: vec![Block::Table(table)] },
             None => for_players(report.document(&Style::default())),
         };
-        if answers.iter().flat_map(|it| &it.points).any(|it| it.is_sampled()) {
+        if report.points().any(|it| it.is_sampled()) {
             document.remarks(vec!["These odds are estimated from trials.".into()]);
         }
         if *shows == Shows::Chart {
             let title = titles.join(", ");
-            document
-                .blocks
-                .splice(0..0, (!title.is_empty()).then(|| Block::Heading(title.clone())));
-            return Ok(Figure::Chart(
-                Chart { title, notes: Vec::new(), ..chart::odds(&report) },
-                document,
-            ));
+            if !title.is_empty() {
+                document.blocks.insert(0, Block::Heading(title.clone()));
+            }
+            let chart = Chart { title, notes: Vec::new(), ..chart::odds(&report) };
+            return Ok(Figure::Chart(chart, document));
         }
         for block in &mut document.blocks {
             if let Block::Table(table) = block {
-                *table = self.titled(std::mem::take(table), titles, line.span)?;
+                self.retitle(table, titles, line.span)?;
             }
         }
         Ok(Figure::Odds(document))

@@ -13,9 +13,7 @@ use crate::core::diagnostic::printable;
 use crate::session::describe::{Entry, Item};
 use crate::tools::chart::{self, Chart};
 use crate::tools::report::markdown::spans;
-use crate::tools::report::{
-    Align, Block, Column, Document, Report, Statistic, Summary, Table, one_line,
-};
+use crate::tools::report::{Align, Block, Column, Document, Report, Statistic, Table, one_line};
 
 const STYLE: &str = include_str!("book.css");
 
@@ -93,12 +91,9 @@ impl Anchors {
 fn figure(figure: &Figure) -> String {
     match figure {
         Figure::Items(own) => items(own, 3),
-        Figure::Sheets(sheets) => {
-            let card = |it: &Summary| {
-                format!("<article>\n{}{}</article>\n", element("h4", &it.name), table(&it.table()))
-            };
-            format!("<div class=\"cards\">\n{}</div>\n", String::from_iter(sheets.iter().map(card)))
-        }
+        Figure::Sheets(sheets) => cards(sheets.iter().map(|it| {
+            format!("<article>\n{}{}</article>\n", element("h4", &it.name), table(&it.table()))
+        })),
         Figure::Odds(document) => blocks(&document.blocks),
         Figure::Chart(chart, document) => charted(chart, document),
         Figure::Roll(text) => {
@@ -139,12 +134,7 @@ fn items(items: &[Item], level: usize) -> String {
     let item = |item: &Item| match item {
         Item::Text(own) => text(own),
         Item::Entry(own) => entry(own, level),
-        Item::Cards(cards) => {
-            format!(
-                "<div class=\"cards\">\n{}</div>\n",
-                cards.iter().map(|card| entry(card, level)).collect::<String>()
-            )
-        }
+        Item::Cards(own) => cards(own.iter().map(|card| entry(card, level))),
         Item::Table(own) => table(own),
         Item::Random(own, odds) => table(&with_chances(own, odds)),
         Item::Odds(query, answers)
@@ -161,6 +151,10 @@ fn items(items: &[Item], level: usize) -> String {
         Item::Code(text) => source(text),
     };
     items.iter().map(item).collect()
+}
+
+fn cards(cards: impl Iterator<Item = String>) -> String {
+    format!("<div class=\"cards\">\n{}</div>\n", String::from_iter(cards))
 }
 
 fn details(summary: &str, content: &str) -> String {

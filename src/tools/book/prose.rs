@@ -44,12 +44,12 @@ fn heading_at(level: HeadingLevel) -> Tag<'static> {
 /// for the GM are passed over, unless `gm`.
 pub fn read(figures: &Figures, chapters: &[FileId], gm: bool) -> Result<Vec<Piece>, Error> {
     let sources = figures.session.sources();
-    let (mut pieces, mut problems) = (Vec::new(), Error::new([], sources));
+    let (mut pieces, mut problems) = (Vec::new(), Vec::new());
     for (file, source) in sources.iter().filter(|(file, _)| chapters.contains(file)) {
         let marked = match Marked::of(file, &source.text) {
             Ok(marked) => marked,
             Err(problem) => {
-                problems.diagnostics.push(problem);
+                problems.push(problem);
                 continue;
             }
         };
@@ -62,12 +62,10 @@ pub fn read(figures: &Figures, chapters: &[FileId], gm: bool) -> Result<Vec<Piec
         if !events.all(|event| reader.take(event)) {
             let message =
                 format!("This chapter has more than {MAX_DEPTH} things inside one another");
-            problems
-                .diagnostics
-                .push(Diagnostic::new(Kind::Limit, message).at(Span::new(file, 0..0), ""));
+            problems.push(Diagnostic::new(Kind::Limit, message).at(Span::new(file, 0..0), ""));
         }
     }
-    if problems.diagnostics.is_empty() { Ok(pieces) } else { Err(problems) }
+    if problems.is_empty() { Ok(pieces) } else { Err(Error::new(problems, sources)) }
 }
 
 /// A chapter that has no heading goes by its file's name, less any number.
@@ -130,7 +128,7 @@ struct Reader<'a, 's> {
     /// What ends each tag that is open, unless it has been left out.
     open: Vec<Option<TagEnd>>,
     pieces: &'a mut Vec<Piece>,
-    problems: &'a mut Error,
+    problems: &'a mut Vec<Diagnostic>,
 }
 
 impl Reader<'_, '_> {
@@ -189,7 +187,7 @@ impl Reader<'_, '_> {
     }
 
     fn insert(&mut self, span: Span) {
-        if self.problems.diagnostics.len() >= MAX_PROBLEMS {
+        if self.problems.len() >= MAX_PROBLEMS {
             return;
         }
         match (self.figures.show(span), self.open.last()) {
@@ -202,7 +200,7 @@ impl Reader<'_, '_> {
                 self.pieces.push(Piece::Figure(figure));
                 self.push(Event::Start(Tag::Paragraph));
             }
-            (Ok(Shown::Figure(_)), _) => self.problems.diagnostics.push(
+            (Ok(Shown::Figure(_)), _) => self.problems.push(
                 Diagnostic::check("There is no room for this in a heading, a cell or styled text")
                     .at(span, "this is more than a few words")
                     .help("put it on a line of its own, after a blank line"),
@@ -223,7 +221,7 @@ impl Reader<'_, '_> {
             if problem.labels.first().is_none_or(|(at, _)| at.file != insert.file) {
                 problem.labels.insert(0, (insert, "asked here".into()));
             }
-            self.problems.diagnostics.push(problem);
+            self.problems.push(problem);
         }
     }
 }

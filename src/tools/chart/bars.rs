@@ -8,7 +8,7 @@ use crate::core::ir::Value;
 
 /// The height of the bars of one value, when they lie down.
 fn row_height(plot: &Plot) -> f64 {
-    8.0 + 14.0 * plot.series.iter().filter(|series| !series.earlier).count() as f64
+    8.0 + 14.0 * plot.current().count() as f64
 }
 
 /// The height that the bars need, if they have to lie down in this width.
@@ -48,10 +48,8 @@ impl Bar<'_> {
 
 /// Every bar, with the earlier version's last so that their outlines show.
 fn bars(plot: &Plot) -> Vec<Bar<'_>> {
-    let (earlier, current): (Vec<_>, Vec<_>) =
-        plot.series.iter().partition(|series| series.earlier);
     let mut bars = Vec::new();
-    for group in [current, earlier] {
+    for group in [Vec::from_iter(plot.current()), Vec::from_iter(plot.earlier())] {
         let share = 1.0 / group.len() as f64;
         for (n, series) in group.into_iter().enumerate() {
             for (at, (value, figure)) in plot.axis.values.iter().zip(&series.figures).enumerate() {
@@ -107,10 +105,8 @@ fn draw_upright(canvas: &mut Canvas, plot: &Plot, area: Area, highest: f64) {
 /// A bar's figure, after the earlier version's if that reads differently.
 fn caption(plot: &Plot, bar: &Bar, places: usize) -> String {
     let now = plot.unit.show(bar.figure, places);
-    let earlier = plot.series.iter().find(|series| series.earlier);
-    match earlier
-        .map(|series| plot.unit.show(series.figures[bar.at as usize].unwrap_or(0.0), places))
-    {
+    let earlier = plot.earlier().next().map(|it| it.figures[bar.at as usize].unwrap_or(0.0));
+    match earlier.map(|figure| plot.unit.show(figure, places)) {
         Some(before) if before != now => format!("{before} → {now}"),
         _ => now,
     }
@@ -118,14 +114,12 @@ fn caption(plot: &Plot, bar: &Bar, places: usize) -> String {
 
 /// How far a bar or the earlier version's reaches, so that a label clears both.
 fn reach(plot: &Plot, bar: &Bar) -> f64 {
-    let earlier = plot.series.iter().filter(|series| series.earlier);
-    earlier.filter_map(|series| series.figures[bar.at as usize]).fold(bar.figure, f64::max)
+    plot.earlier().filter_map(|series| series.figures[bar.at as usize]).fold(bar.figure, f64::max)
 }
 
 /// Bars that are too thin to stand side by side: only the line of their tops.
 fn draw_skylines(canvas: &mut Canvas, plot: &Plot, frame: Frame, slot: f64) {
-    let opacity =
-        if plot.series.iter().filter(|series| !series.earlier).count() > 1 { 0.3 } else { 0.75 };
+    let opacity = if plot.current().count() > 1 { 0.3 } else { 0.75 };
     for (n, series) in plot.series.iter().enumerate() {
         let tops = series.figures.iter().enumerate().flat_map(|(at, figure)| {
             let (x, y) = (frame.area.x + at as f64 * slot, frame.y(figure.unwrap_or(0.0)));
@@ -143,12 +137,8 @@ fn draw_skylines(canvas: &mut Canvas, plot: &Plot, frame: Frame, slot: f64) {
 
 fn draw_lying(canvas: &mut Canvas, plot: &Plot, area: Area, highest: f64) {
     let left = area.x + plot.axis.widest() + 10.0;
-    let (row, full) = (
-        row_height(plot),
-        area.right()
-            - left
-            - if plot.series.iter().any(|series| series.earlier) { 110.0 } else { 52.0 },
-    );
+    let captions = if plot.earlier().next().is_some() { 110.0 } else { 52.0 };
+    let (row, full) = (row_height(plot), area.right() - left - captions);
     let top = |at: f64| area.y + 4.0 + at * row;
     for (at, value) in plot.axis.values.iter().enumerate() {
         canvas.text((left - 8.0, top(at as f64 + 0.5)), Anchor::End, "", &label(value));

@@ -1,13 +1,15 @@
 //! Which plots suit an answer.
 
-use std::collections::HashSet;
+use std::iter::zip;
 
-use super::plot::{Axis, Chart, Plot, Series, Shape, Unit};
+use itertools::Itertools;
+
+use super::plot::{Chart, Plot, Series, Shape, Unit};
 use super::sweep::{MARKED_POINTS, REFUSED};
 use super::{groups, lists};
 use crate::core::diagnostic::count;
 use crate::core::ir::{Value, single_spaced};
-use crate::session::{self, Answer, Distribution, Story};
+use crate::session::{Answer, Axis, Distribution, Story};
 use crate::tools::report::number::fine_percent_at;
 use crate::tools::report::{Cumulative, Report, Side, Statistic, joined, mean, settings};
 
@@ -68,11 +70,10 @@ impl Chooser<'_> {
                 count(left_out as u64)
             ));
         }
-        let mut points = report.sides.iter().flat_map(|side| &side.answer.points);
         let needs_a_word = |point: &Distribution| {
             point.is_sampled() || point.unresolved > 1e-6 || point.condition.is_some()
         };
-        if points.any(needs_a_word)
+        if report.points().any(needs_a_word)
             || report.sides.iter().any(|side| {
                 !side.answer.notes.is_empty()
                     || side.answer.weights.as_ref().is_some_and(|it| it.trials.is_some())
@@ -80,12 +81,9 @@ impl Chooser<'_> {
         {
             chart.notes.extend(report.remarks());
         } else if !report.axes().is_empty() {
-            let points = report.sides.iter().flat_map(|side| &side.answer.points);
-            chart.notes.extend(mean::caveats(points.filter(|point| mean::is_of_numbers(point))));
+            chart.notes.extend(mean::caveats(report.points().filter(|it| mean::is_of_numbers(it))));
         }
-        let mut said = HashSet::new();
-        chart.notes.retain(|note| said.insert(note.clone()));
-        chart
+        Chart { notes: chart.notes.into_iter().unique().collect(), ..chart }
     }
 
     fn choose(&mut self) {
@@ -109,10 +107,7 @@ impl Chooser<'_> {
                 && first.points.iter().any(|point| point.mean().is_some())
                 && cumulative.is_none() =>
             {
-                let answers = sides
-                    .iter()
-                    .enumerate()
-                    .map(|(n, side)| (self.series(n, [].into_iter()), side.answer));
+                let answers = (0..sides.len()).map(|side| (self.series(side), sides[side].answer));
                 let plot = lists::means(answers.collect(), &mut self.chart.notes);
                 self.add_plot("", plot);
             }
@@ -164,14 +159,10 @@ impl Chooser<'_> {
         }
     }
 
-    /// A series under a side's label.
-    fn series(&self, side: usize, figures: impl Iterator<Item = Option<f64>>) -> Series {
-        Series {
-            name: self.report.label(side),
-            figures: figures.collect(),
-            earlier: self.compare && side == 0,
-            ..Series::default()
-        }
+    /// A series under a side's label, with no figures yet.
+    fn series(&self, side: usize) -> Series {
+        let earlier = self.compare && side == 0;
+        Series { name: self.report.label(side), earlier, ..Series::default() }
     }
 
     fn bars(&mut self, point: usize, cumulative: Option<Cumulative>) {
@@ -180,10 +171,8 @@ impl Chooser<'_> {
         }
         let (report, mut drawn) = (self.report, Vec::new());
         for (side, Side { answer, .. }) in report.sides.iter().enumerate() {
-            let given = answer
-                .given(point)
-                .into_iter()
-                .map(|(name, value)| (name.into(), value.to_string()));
+            let given = answer.given(point).into_iter();
+            let given = given.map(|(name, value)| (name.into(), value.to_string())).collect();
             let (query, name, point) =
                 (answer.query.clone(), answer.name.clone(), &answer.points[point]);
             // Only the rules as they are now, and the default strategies, can be played.
@@ -192,10 +181,10 @@ impl Chooser<'_> {
             let story = (report.stories && is_played).then(|| Story {
                 query,
                 name,
-                given: given.collect(),
+                given,
                 ..Story::default()
             });
-            drawn.push((self.series(side, [].into_iter()), point, story));
+            drawn.push((self.series(side), point, story));
             if let Some(refused) =
                 Statistic::Refused.at(point).filter(|_| !point.refused.is_empty())
             {
@@ -221,7 +210,7 @@ impl Chooser<'_> {
                 [(_, only)] => only.clone(),
                 ref all => Value::Tuple(all.iter().map(|it| it.1.clone()).collect()),
             };
-            let name = Vec::from_iter(answer.axes.iter().map(|axis| &*axis.name)).join(", ");
+            let name = answer.axes.iter().map(|axis| &axis.name).join(", ");
             plot.shape = Shape::Heat(Axis { name, values: points.map(value).collect() });
         }
         self.add_plot(&self.report.label(side), plot);
@@ -230,11 +219,9 @@ impl Chooser<'_> {
 
     /// A side's line, which for numbers has bands that show their spread.
     fn line(&mut self, side: usize, statistic: &Statistic) -> Series {
-        let (points, lines) = (
-            &self.report.sides[side].answer.points,
-            self.report.sides.len() - usize::from(self.compare),
-        );
-        let mut series = self.series(side, points.iter().map(|point| statistic.at(point)));
+        let points = &self.report.sides[side].answer.points;
+        let lines = self.report.sides.len() - usize::from(self.compare);
+        let mut series = Series { figures: figures(statistic, points), ..self.series(side) };
         let (bands, note): (&[u8], _) = match lines {
             _ if statistic.is_chance()
                 || series.earlier
@@ -260,32 +247,27 @@ impl Chooser<'_> {
     }
 
     /// One line for each side, of the one statistic that they all have.
-    fn lines(&mut self, axis: &session::Axis, statistics: &[Vec<Statistic>]) {
+    fn lines(&mut self, axis: &Axis, statistics: &[Vec<Statistic>]) {
         if self.has_room() {
             let line = |(side, own): (usize, &Vec<Statistic>)| self.line(side, &own[0]);
             let (series, statistic) =
                 (statistics.iter().enumerate().map(line).collect(), &statistics[0][0]);
-            self.add(&[&statistic.title()], Shape::Lines, unit(statistic), axis.into(), series);
+            self.add(&[&statistic.title()], Shape::Lines, unit(statistic), axis.clone(), series);
             self.note_refusals();
         }
     }
 
     /// A plot for each side, or one with the earlier version beside each column.
-    fn bands(&mut self, axis: &session::Axis, statistics: &[Vec<Statistic>]) {
+    fn bands(&mut self, axis: &Axis, statistics: &[Vec<Statistic>]) {
         let report = self.report;
         let stack = |side: usize| -> Vec<Series> {
+            let points = &report.sides[side].answer.points;
             let band = |statistic: &Statistic| Series {
-                name: if *statistic == Statistic::Refused {
-                    REFUSED.into()
-                } else {
-                    statistic.name()
+                name: match statistic {
+                    Statistic::Refused => REFUSED.into(),
+                    _ => statistic.name(),
                 },
-                figures: report.sides[side]
-                    .answer
-                    .points
-                    .iter()
-                    .map(|point| counterpart(&statistics[side], statistic).at(point))
-                    .collect(),
+                figures: figures(counterpart(&statistics[side], statistic), points),
                 ..Series::default()
             };
             let refused = report.sides.iter().find_map(|side| Statistic::refused(side.answer));
@@ -294,9 +276,7 @@ impl Chooser<'_> {
                 own => shared(own, statistics).into_iter().chain(&refused).map(band).collect(),
             }
         };
-        let alike = statistics
-            .iter()
-            .all(|own| shared(own, statistics) == shared(&statistics[0], statistics));
+        let alike = statistics.iter().map(|own| shared(own, statistics)).all_equal();
         if self.compare && alike && axis.values.len() <= MARKED_POINTS {
             let earlier = |band: Series| Series {
                 name: format!("{}: {}", report.label(0), band.name),
@@ -308,7 +288,7 @@ impl Chooser<'_> {
                 "The faint strip at the left of each column is {}.",
                 report.label(0)
             ));
-            return self.add(&[&report.label(1)], Shape::Bands, Unit::Chance, axis.into(), series);
+            return self.add(&[&report.label(1)], Shape::Bands, Unit::Chance, axis.clone(), series);
         }
         for (side, own) in statistics.iter().enumerate() {
             let (title, shape) = match own[0] {
@@ -320,7 +300,7 @@ impl Chooser<'_> {
                     &[&report.label(side), &title],
                     shape,
                     unit(&own[0]),
-                    axis.into(),
+                    axis.clone(),
                     stack(side),
                 );
             }
@@ -328,32 +308,17 @@ impl Chooser<'_> {
     }
 
     /// A map for each statistic and side, at each point of the sweeps before the last two.
-    fn maps(
-        &mut self,
-        rows: &session::Axis,
-        columns: &session::Axis,
-        statistics: &[Vec<Statistic>],
-    ) {
+    fn maps(&mut self, rows: &Axis, columns: &Axis, statistics: &[Vec<Statistic>]) {
         let (report, cells) = (self.report, rows.values.len() * columns.values.len());
         let (first, compare) = (report.sides[0].answer, self.compare);
-        let mut order: Vec<_> = statistics
-            .iter()
-            .enumerate()
-            .flat_map(|(side, own)| {
-                own.iter().enumerate().map(move |(n, statistic)| (n, side, statistic))
-            })
-            .collect();
-        order.retain(|&(_, side, _)| !compare || side == 1);
-        order.sort_by_key(|&(n, side, _)| (n, side));
+        let places = |side: usize| (0..statistics[side].len()).map(move |n| (n, side));
+        // An earlier version has no maps of its own.
+        let sides = usize::from(compare)..statistics.len();
+        let order = sides.flat_map(places).sorted().collect_vec();
         for start in (0..first.points.len()).step_by(cells) {
             let given = first.given(start);
             let given = settings(given[..given.len() - 2].iter().copied());
-            let figures = |side: usize, statistic: &Statistic| -> Vec<_> {
-                report.sides[side].answer.points[start..start + cells]
-                    .iter()
-                    .map(|point| statistic.at(point))
-                    .collect()
-            };
+            let points = |side: usize| &report.sides[side].answer.points[start..start + cells];
             let mut map = |title: &[&str], unit, figures: &dyn Fn() -> Vec<Option<f64>>| {
                 if self.has_room() {
                     let row = |(value, figures): (&Value, &[Option<f64>])| Series {
@@ -361,28 +326,20 @@ impl Chooser<'_> {
                         figures: figures.to_vec(),
                         ..Series::default()
                     };
-                    let series = rows
-                        .values
-                        .iter()
-                        .zip(figures().chunks(columns.values.len()))
+                    let series = zip(&rows.values, figures().chunks(columns.values.len()))
                         .map(row)
                         .collect();
-                    self.add(title, Shape::Heat(rows.into()), unit, columns.into(), series);
+                    self.add(title, Shape::Heat(rows.clone()), unit, columns.clone(), series);
                 }
             };
-            for &(_, side, statistic) in &order {
-                map(&[&report.label(side), &statistic.title(), &given], unit(statistic), &|| {
-                    figures(side, statistic)
-                });
+            for &(n, side) in &order {
+                let statistic = &statistics[side][n];
+                let now = || figures(statistic, points(side));
+                map(&[&report.label(side), &statistic.title(), &given], unit(statistic), &now);
                 if compare {
-                    let old = counterpart(&statistics[0], statistic);
-                    let shift = || {
-                        figures(1, statistic)
-                            .into_iter()
-                            .zip(figures(0, old))
-                            .map(|(new, old)| Some(new? - old?))
-                            .collect()
-                    };
+                    let before = || figures(counterpart(&statistics[0], statistic), points(0));
+                    let shift =
+                        || zip(now(), before()).map(|(new, old)| Some(new? - old?)).collect();
                     let (unit, points) = if statistic.is_chance() {
                         (Unit::ChanceShift, ", in points")
                     } else {
@@ -421,19 +378,14 @@ fn shared<'a>(own: &[Statistic], sides: &'a [Vec<Statistic>]) -> Vec<&'a Statist
     let meets = |side: &&Vec<Statistic>| {
         side.iter().any(|theirs| own.iter().any(|ours| ours.name() == theirs.name()))
     };
-    let (mut outcomes, mut names) =
-        (sides.iter().filter(meets).flatten().collect::<Vec<_>>(), HashSet::new());
-    outcomes.sort();
-    outcomes.retain(|outcome| names.insert(outcome.name()));
-    outcomes
+    sides.iter().filter(meets).flatten().sorted().unique_by(|it| it.name()).collect()
 }
 
 fn unit(statistic: &Statistic) -> Unit {
     if statistic.is_chance() { Unit::Chance } else { Unit::Number }
 }
 
-impl From<&session::Axis> for Axis {
-    fn from(axis: &session::Axis) -> Self {
-        Self { name: axis.name.clone(), values: axis.values.clone() }
-    }
+/// A statistic at each of some points.
+fn figures(statistic: &Statistic, points: &[Distribution]) -> Vec<Option<f64>> {
+    points.iter().map(|point| statistic.at(point)).collect()
 }

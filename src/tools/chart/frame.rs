@@ -2,8 +2,9 @@
 
 use super::canvas::{Anchor, Area, Canvas, DASHED, MUTED, fitted, through, width_of};
 use super::colour::Colour;
-use super::plot::{Axis, Unit};
+use super::plot::Unit;
 use crate::core::ir::Value;
+use crate::session::Axis;
 use crate::tools::report::number::round_step;
 
 /// The height of a line of text.

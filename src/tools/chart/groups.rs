@@ -1,9 +1,9 @@
 //! Distributions as plots, and which outcomes each bar stands for.
 
-use super::plot::{Axis, Plot, Series, Shape, Unit};
+use super::plot::{Plot, Series, Shape, Unit};
 use crate::core::diagnostic::count;
 use crate::core::ir::Value;
-use crate::session::{Distribution, Story};
+use crate::session::{Axis, Distribution, Story};
 use crate::tools::report::number::round_step;
 use crate::tools::report::{Cumulative, Spread};
 
@@ -79,11 +79,7 @@ fn number_bars(spread: &Spread, numbers: &[i64], notes: &mut Vec<String>) -> Vec
     let (low, high) = (numbers[core.start], numbers[core.end - 1]);
     if numbers.len() <= MOST_NAMED_BARS && high.abs_diff(low) > 4 * numbers.len() as u64 {
         // So few, so far apart, read better as names.
-        return numbers
-            .iter()
-            .enumerate()
-            .map(|(place, number)| (Value::Text(number.to_string().into()), vec![place]))
-            .collect();
+        return named_bars(spread);
     }
     let step = round_step((high.abs_diff(low) as f64 / MOST_NUMBER_BARS).max(1.0)) as i64;
     if step > 1 {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::canvas::{Anchor, Area, Canvas, MUTED, fill, fitted, on_top_of, width_of};
 use super::colour::Colour;
 use super::frame::{LINE, Scale, label};
-use super::plot::{Axis, Plot, Unit};
+use super::plot::{Plot, Unit};
+use crate::session::Axis;
 
 /// Past this many cells, cells of one colour are drawn together, and have no tips.
 const MARKED_CELLS: usize = 1_000;
@@ -20,7 +21,7 @@ pub fn height(rows: &Axis) -> f64 {
 }
 
 /// The figures that the colours run between.
-pub fn scale(unit: Unit, (low, high): (f64, f64)) -> Scale {
+fn scale(unit: Unit, (low, high): (f64, f64)) -> Scale {
     match unit {
         Unit::Chance => Scale::covering(0.0, if high > 0.0 { high } else { 1.0 }),
         Unit::Number => Scale::covering(low, high),
@@ -38,7 +39,8 @@ fn colour(unit: Unit, place: f64) -> Colour {
     }
 }
 
-pub fn draw(canvas: &mut Canvas, plot: &Plot, rows: &Axis, scale: Scale, outer: Area) {
+pub fn draw(canvas: &mut Canvas, plot: &Plot, rows: &Axis, extent: (f64, f64), outer: Area) {
+    let scale = scale(plot.unit, extent);
     let (left, top) = (rows.widest().min(outer.width / 3.0) + 12.0, LINE + 8.0);
     let (width, height) = (outer.width - left, outer.height - top - 2.0 * LINE);
     let area = Area { x: outer.x + left, y: outer.y + top, width, height };
@@ -76,12 +78,8 @@ pub fn draw(canvas: &mut Canvas, plot: &Plot, rows: &Axis, scale: Scale, outer: 
             canvas.block(cell, colour, &plot.tip(row, &value.to_string(), figure));
             if worded {
                 let style = on_top_of(colour, size(&shown(figure)));
-                canvas.text(
-                    (x + cell.width / 2.0, y + cell.height / 2.0),
-                    Anchor::Middle,
-                    &style,
-                    &shown(figure),
-                );
+                let middle = (x + cell.width / 2.0, y + cell.height / 2.0);
+                canvas.text(middle, Anchor::Middle, &style, &shown(figure));
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Plots with a row for each of some things: the inputs that were weighed, or the points that were found.
 
-use super::plot::{Axis, Plot, Series, Shape, Unit};
+use super::plot::{Plot, Series, Shape, Unit};
 use crate::core::diagnostic::counted;
 use crate::core::ir::Value;
-use crate::session::{Answer, Distribution, Input, Search, Searched, Stride, Weights};
+use crate::session::{Answer, Axis, Distribution, Input, Search, Searched, Stride, Weights};
 use crate::tools::report::number::fine_percent;
 use crate::tools::report::{mean, settings};
 
@@ -80,11 +80,6 @@ pub fn means(answers: Vec<(Series, &Answer)>, notes: &mut Vec<String>) -> Plot {
         }
         _ => title.into(),
     };
-    Plot {
-        title,
-        shape: Shape::Signed,
-        unit,
-        axis,
-        series: answers.into_iter().map(series).collect(),
-    }
+    let series = answers.into_iter().map(series).collect();
+    Plot { title, shape: Shape::Signed, unit, axis, series }
 }

@@ -90,13 +90,7 @@ impl Chart {
                 let alike = self.plots.iter().filter(|other| other.unit == plot.unit);
                 let extent =
                     alike.filter_map(Plot::extent).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-                heat::draw(
-                    canvas,
-                    plot,
-                    rows,
-                    heat::scale(plot.unit, extent.unwrap_or((0.0, 1.0))),
-                    area,
-                );
+                heat::draw(canvas, plot, rows, extent.unwrap_or((0.0, 1.0)), area);
             }
         }
     }
@@ -115,14 +109,13 @@ fn height(plot: &Plot, width: f64) -> f64 {
 /// What the legend lists.
 fn entries(plot: &Plot) -> Vec<(&str, Option<Colour>)> {
     let outlined = !matches!(plot.shape, Shape::Bands);
-    let earlier = plot.series.iter().find(|series| series.earlier && outlined);
+    let earlier = plot.earlier().next().filter(|_| outlined);
     let current = match plot.shape {
         Shape::Heat(_) => return Vec::new(),
         Shape::Bands => sweep::bands(plot),
         Shape::Bars | Shape::Signed | Shape::Lines if plot.series.len() == 1 => return Vec::new(),
         Shape::Bars | Shape::Signed | Shape::Lines => {
-            let current = plot.series.iter().filter(|series| !series.earlier);
-            current.enumerate().map(|(n, series)| (series, Colour::distinct(n))).collect()
+            plot.current().enumerate().map(|(n, series)| (series, Colour::distinct(n))).collect()
         }
     };
     let current = current.into_iter().map(|(series, colour)| (series.name.as_str(), Some(colour)));

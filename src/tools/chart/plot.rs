@@ -1,6 +1,6 @@
 //! What a chart shows, as plain figures.
 
-use crate::core::ir::Value;
+use crate::session::Axis;
 use crate::tools::report::number::{decimal, percent};
 
 /// One or more plots under a title.
@@ -38,13 +38,6 @@ pub enum Shape {
     Bands,
     /// A row of coloured cells for each series, along this second axis.
     Heat(Axis),
-}
-
-/// Values, set out evenly.
-#[derive(Debug, Clone, Default)]
-pub struct Axis {
-    pub name: String,
-    pub values: Vec<Value>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -94,6 +87,16 @@ impl Unit {
 }
 
 impl Plot {
+    /// The series of the rules as they are now.
+    pub(super) fn current(&self) -> impl Iterator<Item = &Series> {
+        self.series.iter().filter(|series| !series.earlier)
+    }
+
+    /// Those of an earlier version.
+    pub(super) fn earlier(&self) -> impl Iterator<Item = &Series> {
+        self.series.iter().filter(|series| series.earlier)
+    }
+
     /// What a mark says under the pointer.
     pub(super) fn tip(&self, series: &Series, value: &str, figure: f64) -> String {
         let place = match self.axis.name.as_str() {
@@ -111,9 +114,7 @@ impl Plot {
     pub(super) fn extent(&self) -> Option<(f64, f64)> {
         let figures = self.series.iter().flat_map(|series| series.figures.iter().flatten());
         let ranges = self.series.iter().flat_map(|series| series.ranges.iter().flatten().flatten());
-        figures
-            .map(|&figure| (figure, figure))
-            .chain(ranges.copied())
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        let all = figures.map(|&figure| (figure, figure)).chain(ranges.copied());
+        all.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 }

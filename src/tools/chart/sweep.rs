@@ -62,10 +62,9 @@ pub fn draw_lines(canvas: &mut Canvas, plot: &Plot, area: Area) {
 
 /// The current version's bands from the bottom up, with their colours.
 pub fn bands(plot: &Plot) -> Vec<(&Series, Colour)> {
-    let current = || plot.series.iter().filter(|series| !series.earlier);
-    let outcomes = current().filter(|series| series.name != REFUSED).count();
+    let outcomes = plot.current().filter(|series| series.name != REFUSED).count();
     let colour = |n| if n < outcomes { Colour::ordered(n, outcomes) } else { Colour::GREY };
-    current().enumerate().map(|(n, series)| (series, colour(n))).collect()
+    plot.current().enumerate().map(|(n, series)| (series, colour(n))).collect()
 }
 
 /// Each point is a column, since nothing lies between two points of a sweep. An earlier version
@@ -73,9 +72,8 @@ pub fn bands(plot: &Plot) -> Vec<(&Series, Colour)> {
 pub fn draw_bands(canvas: &mut Canvas, plot: &Plot, area: Area) {
     let frame = Frame::draw(canvas, area, Scale::CHANCE, plot.unit);
     plot.axis.draw_below(canvas, frame.area);
-    let (current, earlier) = (bands(plot), plot.series.iter().filter(|series| series.earlier));
-    let earlier: Vec<_> =
-        earlier.zip(&current).map(|(series, &(_, colour))| (series, colour)).collect();
+    let current = bands(plot);
+    let earlier = Vec::from_iter(plot.earlier().zip(current.iter().map(|&(_, colour)| colour)));
     let split = if earlier.is_empty() { 0.0 } else { 0.28 };
     draw_stack(canvas, plot, frame, &earlier, 0.0..split);
     draw_stack(canvas, plot, frame, &current, split..1.0);

@@ -1,6 +1,6 @@
 //! A diff for programs to read, with nothing left out: as JSON, or as the rows of a CSV file.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 
 use super::{Change, Diff, Effect, Finding, Moved, Rolls, Shift};
 use crate::session::{Answer, Distribution, Error};
@@ -23,64 +23,45 @@ impl Diff {
             table.row(["rules", what, "", "", "", &old.join("\n"), &new.join("\n"), how]);
         }
         for finding in self.findings.iter().filter(|finding| finding.has_changed()) {
-            let (query, snapshot) = (&*finding.title(), finding.snapshot.as_deref());
-            for (part, given, outcome, [old, new], change) in figures(&finding.effect) {
-                table.row([
-                    part,
-                    query,
-                    snapshot.unwrap_or(""),
-                    &given,
-                    &outcome,
-                    &old,
-                    &new,
-                    &change,
-                ]);
-            }
+            add_figures(&mut table, finding);
         }
         table
     }
 }
 
-/// The kind of a row, its point, its outcome, the old figure and the new, and the change.
-type Figure = (&'static str, String, String, [String; 2], String);
-
-fn figures(effect: &Effect) -> Vec<Figure> {
-    let alone = |part, both| vec![(part, String::new(), String::new(), both, String::new())];
-    let (answers, shifts, rolls) = match effect {
-        Effect::Odds { answers, shifts, rolls } => (answers, shifts, rolls),
+/// Adds a row for each figure of a finding that has moved.
+fn add_figures(table: &mut Table, finding: &Finding) {
+    let (query, snapshot) = (finding.title(), finding.snapshot.as_deref().unwrap_or(""));
+    let mut row =
+        |part: &str, given: &str, outcome: &str, [old, new]: [String; 2], change: Option<f64>| {
+            let change = change.map(|it| it.to_string()).unwrap_or_default();
+            table.row([part, &query, snapshot, given, outcome, &old, &new, &change]);
+        };
+    match &finding.effect {
+        Effect::Odds { answers, shifts, rolls } => {
+            let given = |shift: &Shift| settings(answers[1].given(shift.points[1]));
+            for shift in shifts {
+                let (given, sides) = (given(shift), shift.sides(answers));
+                for it in &shift.moved {
+                    row("odds", &given, &it.label, it.shares(sides).map(in_full), Some(it.change));
+                }
+                if let [Some(old), Some(new)] = sides.map(Distribution::mean) {
+                    row("mean", &given, "", [old, new].map(|it| it.to_string()), Some(new - old));
+                }
+            }
+            if let Some(Rolls::Compared { share, example: Some(it), .. }) = rolls {
+                let given = shifts.first().map(given).unwrap_or_default();
+                row("rolls", &given, &it.words, it.outcomes.clone(), Some(share.probability()));
+            }
+        }
         Effect::Play { values, .. } => {
-            return alone("play", values.each_ref().map(ToString::to_string));
+            row("play", "", "", values.each_ref().map(ToString::to_string), None)
         }
         Effect::Failed(errors) => {
-            return alone(
-                "error",
-                errors.each_ref().map(|it| it.iter().map(Error::message).collect()),
-            );
-        }
-    };
-    let (given, mut rows) =
-        (|shift: &Shift| settings(answers[1].given(shift.points[1])), Vec::new());
-    for shift in shifts {
-        for moved in &shift.moved {
-            let chances = moved.shares(shift.sides(answers)).map(in_full);
-            rows.push((
-                "odds",
-                given(shift),
-                moved.label.clone(),
-                chances,
-                moved.change.to_string(),
-            ));
-        }
-        if let [Some(old), Some(new)] = shift.sides(answers).map(Distribution::mean) {
-            let [old, new, change] = [old, new, new - old].map(|mean| mean.to_string());
-            rows.push(("mean", given(shift), String::new(), [old, new], change));
+            let messages = errors.each_ref().map(|it| it.iter().map(Error::message).collect());
+            row("error", "", "", messages, None);
         }
     }
-    if let Some(Rolls::Compared { share, example: Some(it), .. }) = rolls {
-        let (given, share) = (shifts.first().map(given).unwrap_or_default(), share.probability());
-        rows.push(("rolls", given, it.words.clone(), it.outcomes.clone(), share.to_string()));
-    }
-    rows
 }
 
 fn old_and_new<T: Into<Json>>([old, new]: [T; 2]) -> Json {
@@ -116,28 +97,20 @@ fn finding(finding: &Finding) -> Json {
 }
 
 fn shift(answers: &[Answer; 2], shift: &Shift) -> Json {
-    let given: Map<_, _> = answers[1]
-        .given(shift.points[1])
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), json::value(value)))
-        .collect();
     let sides = shift.sides(answers);
     let outcome = |moved: &Moved| {
         let [old, new] = [0, 1].map(|side| {
             let fraction = moved.chances[side].fraction().filter(|_| sides[side].unseen() == 0.0);
             json!({"probability": moved.shares(sides)[side], "fraction": fraction.map(|it| it.to_string())})
         });
-        match &moved.value {
-            Some(value) => {
-                json!({"value": json::value(value), "old": old, "new": new, "change": moved.change})
-            }
-            None => {
-                json!({"message": moved.label, "old": old, "new": new, "change": moved.change})
-            }
-        }
+        let (key, what) = match &moved.value {
+            Some(value) => ("value", json::value(value)),
+            None => ("message", json!(moved.label)),
+        };
+        json!({key: what, "old": old, "new": new, "change": moved.change})
     };
     let mut object = json!({
-        "given": given,
+        "given": json::object(answers[1].given(shift.points[1])),
         "shift": shift.size,
         "method": old_and_new(sides.map(|side| side.method.name())),
         "mean": old_and_new(sides.map(Distribution::mean)),

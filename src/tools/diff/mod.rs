@@ -110,7 +110,8 @@ impl Diff {
         let changes =
             changes::between(outline::of(&sides[0].session), outline::of(&sides[1].session));
         let findings = |asked: Asked| {
-            let (effects, Asked { question, snapshot, .. }) = (asked.ask(sides), asked);
+            let effects = asked.ask(sides).unwrap_or_else(|errors| vec![Effect::Failed(errors)]);
+            let Asked { question, snapshot, .. } = asked;
             let finding = |effect| match effect {
                 Effect::Failed([Some(error), _]) if snapshot.is_none() => {
                     Err(error.under(&sides[0].label))
@@ -136,10 +137,8 @@ impl Diff {
         let budget = ROLLS_BUDGET / listed.len().max(1) as u64;
         listed.into_par_iter().for_each(|Finding { question, effect, .. }| {
             if let Effect::Odds { answers, shifts, rolls } = effect {
-                let points = shifts
-                    .first()
-                    .map(|shift| shift.points)
-                    .or((answers[0].points.len() == 1).then_some([0, 0]));
+                let only = (answers[0].points.len() == 1).then_some([0, 0]);
+                let points = shifts.first().map(|shift| shift.points).or(only);
                 let sessions = sides.each_ref().map(|side| &side.session);
                 *rolls = points.and_then(|at| rolls::compare(sessions, question, at, budget));
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Effect, Side, shifts};
-use crate::session::written::Script;
+use crate::session::written::{Line, Script};
 use crate::session::{Answer, Control, Error, Files, Question, Ruleset, Session};
 
 /// A question, and where it comes from.
@@ -30,13 +30,9 @@ impl Asked {
         for (ruleset, files) in rulesets {
             for (snapshot, _) in ruleset.snapshots().filter(|(_, inherited)| !inherited) {
                 for line in snapshot.lines(files) {
-                    let (line, title) = (line?, Some(snapshot.title.to_owned()));
-                    if seen.insert((snapshot.title, line.meaning)) {
-                        all.push(Self {
-                            question: line.question,
-                            snapshot: title,
-                            roll: line.roll,
-                        });
+                    let Line { question, roll, meaning, .. } = line?;
+                    if seen.insert((snapshot.title, meaning)) {
+                        all.push(Self { question, snapshot: Some(snapshot.title.into()), roll });
                     }
                 }
             }
@@ -44,29 +40,20 @@ impl Asked {
         Ok(all)
     }
 
-    /// What becomes of each measure.
-    pub(super) fn ask(&self, sides: &[Side; 2]) -> Vec<Effect> {
-        let effects = match &self.roll {
-            Some(script) => {
-                of_both(sides, |session| script.roll(session, &self.question)).map(|[old, new]| {
-                    vec![Effect::Play {
-                        same_explanation: old.trace == new.trace,
-                        values: [old.value, new.value],
-                    }]
-                })
-            }
-            None => of_both(sides, |session| session.ask(&self.question, &Control::default())).map(
-                |[old, new]| {
-                    let odds = |answers: [Answer; 2]| Effect::Odds {
-                        shifts: shifts::between(&answers),
-                        answers: answers.into(),
-                        rolls: None,
-                    };
-                    old.into_iter().zip(new).map(|both| odds(both.into())).collect()
-                },
-            ),
+    /// What becomes of each measure, or why a side can't answer.
+    pub(super) fn ask(&self, sides: &[Side; 2]) -> Result<Vec<Effect>, [Option<Error>; 2]> {
+        if let Some(script) = &self.roll {
+            let [old, new] = of_both(sides, |session| script.roll(session, &self.question))?;
+            let same_explanation = old.trace == new.trace;
+            return Ok(vec![Effect::Play { values: [old.value, new.value], same_explanation }]);
+        }
+        let odds = |answers: [Answer; 2]| Effect::Odds {
+            shifts: shifts::between(&answers),
+            answers: answers.into(),
+            rolls: None,
         };
-        effects.unwrap_or_else(|errors| vec![Effect::Failed(errors)])
+        let [old, new] = of_both(sides, |it| it.ask(&self.question, &Control::default()))?;
+        Ok(old.into_iter().zip(new).map(|both| odds(both.into())).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use crate::core::ir::Value;
@@ -24,7 +25,7 @@ pub struct Shift {
 }
 
 /// An outcome, or a refusal, with its old chance and its new.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Moved {
     /// None for a refusal.
     pub value: Option<Value>,
@@ -76,19 +77,13 @@ pub fn other_changes([old, new]: &[Answer; 2]) -> Vec<String> {
     };
     let (before, after, mut sentences) = (points(old), points(new), Vec::new());
     if before != after && new.searched.is_some() {
-        sentences.push(format!(
-            "The search found {}, and now finds {}.",
-            before.join("; "),
-            after.join("; ")
-        ));
+        let (before, after) = (before.join("; "), after.join("; "));
+        sentences.push(format!("The search found {before}, and now finds {after}."));
     } else if before != after && new.places.is_some() {
-        sentences.push(format!(
-            "The filter leaves other points: {} where it left {}.",
-            after.len(),
-            before.len()
-        ));
+        let (before, after) = (before.len(), after.len());
+        sentences.push(format!("The filter leaves other points: {after} where it left {before}."));
     }
-    let condition = |((old, new), at): ((&Distribution, &Distribution), &String)| {
+    let condition = |(old, new, at): (&Distribution, &Distribution, &String)| {
         let both = [old.condition.as_ref()?, new.condition.as_ref()?];
         let margin: f64 =
             both.iter().filter_map(|it| it.interval()).map(|(low, high)| (high - low) / 2.0).sum();
@@ -97,14 +92,9 @@ pub fn other_changes([old, new]: &[Answer; 2]) -> Vec<String> {
         (both[1].chance.above(&both[0].chance).abs() > margin + SLACK)
             .then(|| joined(&[&sentence, at], ", where ") + ".")
     };
-    sentences.extend(
-        old.points
-            .iter()
-            .zip(&new.points)
-            .zip(&after)
-            .filter(|_| before == after)
-            .find_map(condition),
-    );
+    if before == after {
+        sentences.extend(izip!(&old.points, &new.points, &after).find_map(condition));
+    }
     if let Some(weights) = old.weights.as_ref().zip(new.weights.as_ref()) {
         sentences.extend(weights_moved(weights.into(), &new.points[0]));
     }
@@ -136,32 +126,21 @@ fn weights_moved(sides: [&Weights; 2], base: &Distribution) -> Vec<String> {
         );
         (size(both) > 0.0).then(|| (size(both), sentence))
     });
-    let mut moved = Vec::from_iter(moved);
-    moved.sort_by(|a, b| b.0.total_cmp(&a.0));
-    moved.into_iter().map(|(_, sentence)| sentence).collect()
+    moved.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, sentence)| sentence).collect()
 }
 
 /// Outcomes are matched by how they show, since an enum's values may have changed places.
 fn moved(sides: [&Distribution; 2]) -> Vec<Moved> {
     let (mut all, mut places) = (Vec::<Moved>::new(), FxHashMap::default());
-    for (side, distribution) in sides.iter().enumerate() {
-        let outcomes = distribution
-            .outcomes
-            .iter()
-            .map(|it| (Some(&it.value), it.value.to_string(), &it.chance));
-        let refusals = distribution
-            .refused
-            .iter()
-            .map(|it| (None, format!("refused: {}", it.message), &it.chance));
+    for (side, Distribution { outcomes, refused, .. }) in sides.into_iter().enumerate() {
+        let outcomes =
+            outcomes.iter().map(|it| (Some(&it.value), it.value.to_string(), &it.chance));
+        let refusals =
+            refused.iter().map(|it| (None, format!("refused: {}", it.message), &it.chance));
         for (value, label, chance) in outcomes.chain(refusals) {
             let place = *places.entry((value.is_some(), label.clone())).or_insert(all.len());
             if place == all.len() {
-                all.push(Moved {
-                    value: value.cloned(),
-                    label,
-                    chances: Default::default(),
-                    change: 0.0,
-                });
+                all.push(Moved { value: value.cloned(), label, ..Moved::default() });
             }
             all[place].chances[side] = chance.clone();
         }

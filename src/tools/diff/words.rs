@@ -1,11 +1,13 @@
 //! A diff for people to read: as text, or as Markdown for a post or a pull request.
 
+use itertools::Itertools;
+
 use super::{Change, Diff, Effect, Finding, Moved, Rolls, Shift};
 use crate::core::diagnostic::counted;
 use crate::session::Answer;
 use crate::tools::report::number::{decimal, fine_percent, fine_percent_at, possible};
 use crate::tools::report::{
-    Block, Column, Document, Format, Style, Table, joined, markdown, mean, one_line, settings,
+    Block, Document, Format, Style, Table, joined, markdown, mean, one_line, settings,
 };
 
 /// Unless all are asked for, the most changes, lines of one change, questions, outcomes of one
@@ -60,26 +62,24 @@ impl Diff {
 
     /// What text, Markdown and the workbench are made of.
     pub fn words(&self, style: &Style) -> Words {
-        let most = |usual: usize| if style.all { usize::MAX } else { usual };
         let mut words = Words::default();
         words.opening.heading(format!("{} → {}", self.labels[0], self.labels[1]));
         words.opening.lines(vec![match self.changes.len() {
             0 => "The rules are the same, apart from layout, comments and tests.".to_owned(),
             some => format!("{} to the rules:", counted(some as u64, "change")),
         }]);
-        let changes = self.changes.iter().take(most(MOST_CHANGES));
-        let lines = changes.flat_map(|change| listed(change, most(MOST_LINES)));
+        let changes = self.changes.iter().take(style.most(MOST_CHANGES));
+        let lines = changes.flat_map(|change| listed(change, style.most(MOST_LINES)));
         words.changes = lines.map(|line| one_line(&line).into_owned()).collect();
         let changed: Vec<_> =
             self.findings.iter().filter(|finding| finding.has_changed()).collect();
-        for finding in changed.iter().take(most(MOST_FINDINGS)) {
-            let mut document = Document::default();
-            self.finding(&mut document, finding, &most);
-            words.findings.push((title(finding, style.all).to_string(), document));
+        for finding in changed.iter().take(style.most(MOST_FINDINGS)) {
+            let title = brief(&finding.title(), style.most(LONGEST_CODE));
+            words.findings.push((title, self.finding(finding, style)));
         }
         let left_out = [
-            (self.changes.len(), most(MOST_CHANGES), "change"),
-            (changed.len(), most(MOST_FINDINGS), "changed answer"),
+            (self.changes.len(), style.most(MOST_CHANGES), "change"),
+            (changed.len(), style.most(MOST_FINDINGS), "changed answer"),
         ];
         let left_out = left_out.iter().filter(|(all, most, _)| all > most);
         let remarks = left_out.map(|(all, most, noun)| {
@@ -100,7 +100,8 @@ impl Diff {
             }
             ([only], 1) if only.snapshot.is_none() => return None,
             ([only], _) if only.snapshot.is_none() => {
-                format!("The odds of `{}` are the same{as_far}.", title(only, false))
+                let title = brief(&only.title(), LONGEST_CODE);
+                format!("The odds of `{title}` are the same{as_far}.")
             }
             (all, _) => format!(
                 "Of the snapshots' {}, {} the same answer{as_far}.",
@@ -115,8 +116,8 @@ impl Diff {
         })
     }
 
-    fn finding(&self, document: &mut Document, finding: &Finding, most: &dyn Fn(usize) -> usize) {
-        let question = &finding.question;
+    fn finding(&self, finding: &Finding, style: &Style) -> Document {
+        let (question, mut document) = (&finding.question, Document::default());
         let policies = question.setup.policies.iter().map(|policy| ("policy", policy));
         let set = settings(
             question.setup.options.iter().map(|(name, value)| (&**name, value)).chain(policies),
@@ -132,14 +133,13 @@ impl Diff {
             Effect::Odds { answers, shifts, rolls } => {
                 let others = super::shifts::other_changes(answers);
                 let is_all = shifts.is_empty() && !others.is_empty();
-                lines.extend(others.into_iter().take(most(MOST_OUTCOMES)));
-                lines.extend(
-                    overview(answers, shifts, most(MOST_POINTS)).into_iter().filter(|_| !is_all),
-                );
-                document.lines(lines);
-                lines = Vec::new();
+                lines.extend(others.into_iter().take(style.most(MOST_OUTCOMES)));
+                if !is_all {
+                    lines.extend(overview(answers, shifts, style.most(MOST_POINTS)));
+                }
+                document.lines(std::mem::take(&mut lines));
                 if let Some(shift) = shifts.first() {
-                    document.table(outcomes(answers, shift, most(MOST_OUTCOMES)));
+                    document.table(outcomes(answers, shift, style.most(MOST_OUTCOMES)));
                     lines.extend(mean::caveats(
                         shift.sides(answers).into_iter().filter(|it| mean::is_of_numbers(it)),
                     ));
@@ -150,26 +150,22 @@ impl Diff {
                         .to_owned()
                 }));
             }
-            Effect::Play { values, .. } => lines.push(
-                match values.each_ref().map(|value| brief(&value.to_string(), most(LONGEST_CODE))) {
-                    _ if values[0].to_string() == values[1].to_string() => {
-                        "This play gives the same answer, with another explanation.".to_owned()
-                    }
-                    [old, new] => format!("This play gave `{old}`, and now gives `{new}`."),
-                },
-            ),
+            Effect::Play { values, .. } => {
+                let values = values.each_ref().map(ToString::to_string);
+                let [old, new] = values.each_ref().map(|it| brief(it, style.most(LONGEST_CODE)));
+                lines.push(match values[0] == values[1] {
+                    true => "This play gives the same answer, with another explanation.".to_owned(),
+                    false => format!("This play gave `{old}`, and now gives `{new}`."),
+                });
+            }
             Effect::Failed(errors) => {
-                let errors = self
-                    .labels
-                    .iter()
-                    .zip(errors)
-                    .filter_map(|(label, error)| Some((label, error.as_ref()?)));
-                lines.extend(
-                    errors.map(|(label, error)| format!("It fails under {label}: {error}.")),
-                );
+                for (label, error) in self.labels.iter().zip(errors) {
+                    lines.extend(error.iter().map(|why| format!("It fails under {label}: {why}.")));
+                }
             }
         }
         document.lines(lines);
+        document
     }
 }
 
@@ -190,13 +186,8 @@ fn listed(change: &Change, most: usize) -> Vec<String> {
 }
 
 fn brief(code: &str, most: usize) -> String {
-    let lines: Vec<_> = code.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let line = lines.join("; ");
+    let line = code.lines().map(str::trim).filter(|line| !line.is_empty()).join("; ");
     line.char_indices().nth(most).map_or(line.clone(), |(end, _)| format!("{}…", &line[..end]))
-}
-
-fn title(finding: &Finding, all: bool) -> String {
-    brief(&finding.title(), if all { usize::MAX } else { LONGEST_CODE })
 }
 
 fn sampled(answers: &[Answer; 2]) -> bool {
@@ -212,40 +203,24 @@ fn overview(answers: &[Answer; 2], shifts: &[Shift], most: usize) -> Vec<String>
     let Some((largest, others)) = shifts.split_first() else {
         return vec!["The odds are the same.".to_owned()];
     };
-    let (all, place) =
-        (answers[1].points.len(), |shift: &Shift| settings(answers[1].given(shift.points[1])));
+    let place = |shift: &Shift| settings(answers[1].given(shift.points[1]));
+    let size = points(largest.size);
     if answers[1].axes.is_empty() {
-        return vec![format!("The odds shift by {} points:", points(largest.size))];
+        return vec![format!("The odds shift by {size} points:")];
     }
-    let next: Vec<_> = others
-        .iter()
-        .take(most)
-        .map(|shift| format!("{} ({})", place(shift), points(shift.size)))
-        .collect();
-    let next =
-        if next.is_empty() { String::new() } else { format!(" Next most: {}.", next.join("; ")) };
+    let next = others.iter().take(most);
+    let next = next.map(|shift| format!("{} ({})", place(shift), points(shift.size))).join("; ");
+    let next = if next.is_empty() { next } else { format!(" Next most: {next}.") };
+    let (changed, all) = (shifts.len(), counted(answers[1].points.len() as u64, "setting"));
     vec![
-        format!(
-            "It changes at {} of the sweep's {}.{next}",
-            shifts.len(),
-            counted(all as u64, "setting")
-        ),
-        format!(
-            "It matters most at {}, where the odds shift by {} points:",
-            place(largest),
-            points(largest.size)
-        ),
+        format!("It changes at {changed} of the sweep's {all}.{next}"),
+        format!("It matters most at {}, where the odds shift by {size} points:", place(largest)),
     ]
 }
 
 /// The outcomes that have moved furthest, in their own order, and the mean.
 fn outcomes(answers: &[Answer; 2], shift: &Shift, most: usize) -> Table {
-    let mut table = Table::new([
-        Column::left("outcome"),
-        Column::right("old"),
-        Column::right("new"),
-        Column::right("change"),
-    ]);
+    let mut table = Table::headed(["outcome"], ["old", "new", "change"]);
     let signed =
         |change: f64, size: String| format!("{}{size}", if change < 0.0 { '-' } else { '+' });
     let mut shown: Vec<(usize, &Moved)> = shift.moved.iter().enumerate().collect();
@@ -289,17 +264,13 @@ fn roll_by_roll(rolls: &Rolls) -> String {
             "Every roll but the rarest has the same outcome.".to_owned()
         }
         Rolls::Compared { share, unresolved, example: Some(example) } => {
-            let about = if *unresolved > 0.0 { "About " } else { "" };
+            let (about, share) = match *unresolved > 0.0 {
+                true => ("About ", possible(share.probability(), false)),
+                false => ("", share.probability()),
+            };
+            let (share, words) = (fine_percent(share), &example.words);
             let [old, new] = &example.outcomes;
-            format!(
-                "{about}{} of rolls change outcome: {} was {old}, is now {new}.",
-                fine_percent(if *unresolved > 0.0 {
-                    possible(share.probability(), false)
-                } else {
-                    share.probability()
-                }),
-                example.words
-            )
+            format!("{about}{share} of rolls change outcome: {words} was {old}, is now {new}.")
         }
     }
 }

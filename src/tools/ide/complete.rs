@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::names::{Declared, test_index};
 use super::offer::Completion;
@@ -69,16 +70,14 @@ impl Document<'_> {
             }
         }
         let dotted = before.split_last().filter(|(last, _)| &self.text[last.bytes.clone()] == ".");
-        let mut items = match (self.script(), dotted) {
+        let items = match (self.script(), dotted) {
             (Some(script), _) => script.completions(bytes.start, dotted.is_some()),
             _ if self.language == Some(Language::Table) => Vec::new(),
             (_, Some((dot, before))) => self.after_dot(before, dot.bytes.start, bytes.end),
             _ if self.is_naming(before) => Vec::new(),
             (_, None) => self.in_change(before).unwrap_or_else(|| self.anywhere(bytes.clone())),
         };
-        let mut seen = FxHashSet::default();
-        items.retain(|item| seen.insert(item.label.clone()));
-        Completions { bytes, items }
+        Completions { bytes, items: items.into_iter().unique_by(|it| it.label.clone()).collect() }
     }
 
     /// Whether a new name comes after these tokens, so that no old one is wanted.
@@ -99,7 +98,7 @@ impl Document<'_> {
         let start =
             before.iter().rposition(|it| it.kind == TokenKind::Newline).map_or(0, |it| it + 1);
         let mut line = before[start..].iter().map(|token| &self.text[token.bytes.clone()]);
-        let (verb, word) = (Keyword::of(line.next()?)?, Vec::from_iter(line).join(" "));
+        let (verb, word) = (Keyword::of(line.next()?)?, line.join(" "));
         let sorts = Sort::removable().chain([Sort::Declared(Keyword::Row)]);
         let mut sorts = sorts.filter(|&sort| sort.takes(verb)).peekable();
         sorts.peek()?;

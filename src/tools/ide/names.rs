@@ -8,8 +8,7 @@ use super::outline::{Symbol, symbols};
 use crate::core::diagnostic::{FileId, Sources, Span};
 use crate::lang::compile::{CastNames, Compiled, Index, Use, key};
 use crate::lang::syntax::ast::{self, DeclarationKind};
-use crate::lang::syntax::spelling;
-use crate::lang::syntax::{parse_query, tokens};
+use crate::lang::syntax::{parse_query, spelling, tokens};
 use crate::session::Ruleset;
 use crate::session::cast::{Contents, Data, Entry, Schema, write_out};
 
@@ -138,11 +137,8 @@ pub fn test_index(
     match &declaration.kind {
         DeclarationKind::Test(test) => all = compiled.index_of(&test.body, cast),
         DeclarationKind::Snapshot(snapshot) => {
-            let queries = snapshot
-                .questions
-                .iter()
-                .flat_map(|it| &it.queries)
-                .map(|it| parse_query(it.span, text));
+            let queries = snapshot.questions.iter().flat_map(|it| &it.queries);
+            let queries = queries.map(|it| parse_query(it.span, text));
             for Index { uses, locals } in queries.flatten().map(|it| compiled.index_of(&it, cast)) {
                 all.uses.extend(uses);
                 all.locals.extend(locals);
@@ -157,12 +153,9 @@ pub fn test_index(
 fn written_sheets(ruleset: &Ruleset) -> Vec<Entry> {
     let mut contents = Contents::default();
     if let Some(cast) = ruleset.sample_cast() {
-        cast.add_to(
-            &Schema::new(ruleset.compiled()),
-            &mut contents,
-            &mut ruleset.sources().clone(),
-        );
-        write_out(&Schema::new(ruleset.compiled()), &mut contents, &mut |_| None);
+        let schema = Schema::new(ruleset.compiled());
+        cast.add_to(&schema, &mut contents, &mut ruleset.sources().clone());
+        write_out(&schema, &mut contents, &mut |_| None);
     }
     contents.sheets
 }

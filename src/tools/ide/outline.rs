@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::chain;
+
 use super::NameKind;
 use crate::core::diagnostic::{FileId, Span};
 use crate::lang::syntax::ast::{
@@ -113,27 +115,16 @@ fn added(extension: &Extension) -> Vec<Symbol> {
     match extension {
         Extension::Enum(values) => values.iter().map(|it| value(&it.value)).collect(),
         Extension::Record(all) | Extension::Trait(all) => fields(all),
-        Extension::Deck(all, cards) => {
-            fields(all).into_iter().chain(cards.iter().map(card)).collect()
-        }
+        Extension::Deck(all, cards) => chain(fields(all), cards.iter().map(card)).collect(),
         Extension::ListDeck(_) => Vec::new(),
         Extension::Characteristic(all, members) => levels(all, members),
     }
 }
 
 fn deck(deck: &ast::Deck) -> Vec<Symbol> {
-    let mut all = vec![Symbol::new(
-        NameKind::Declared(Keyword::Enum),
-        &deck.card_type,
-        "",
-        deck.card_type.span,
-    )];
-    all.extend(fields(&deck.fields));
-    all.extend(
-        deck.effects
-            .iter()
-            .map(|it| Symbol::new(NameKind::Effect, &it.name, &it.doc, it.name.span)),
-    );
-    all.extend(deck.cards.iter().map(card));
-    all
+    let card_type = &deck.card_type;
+    let card_type = Symbol::new(NameKind::Declared(Keyword::Enum), card_type, "", card_type.span);
+    let effects = deck.effects.iter();
+    let effects = effects.map(|it| Symbol::new(NameKind::Effect, &it.name, &it.doc, it.name.span));
+    chain!([card_type], fields(&deck.fields), effects, deck.cards.iter().map(card)).collect()
 }

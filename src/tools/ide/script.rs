@@ -91,14 +91,8 @@ impl Script<'_> {
         let all = self.words_before(self.text.len());
         known.extend(all.windows(2).filter(|it| it[0].0 == "fn").map(|it| {
             let (name, bytes) = &it[1];
-            Known {
-                item: Completion::new(
-                    name,
-                    NameKind::Declared(Keyword::Rule),
-                    format!("fn {name}"),
-                ),
-                at: here(bytes),
-            }
+            let kind = NameKind::Declared(Keyword::Rule);
+            Known { item: Completion::new(name, kind, format!("fn {name}")), at: here(bytes) }
         }));
         // A function that is no hook's body works for whichever hook calls it.
         let callers = self.hooks().filter(|it| hook.is_none_or(|own| own.name == it.name));

@@ -1,8 +1,7 @@
 //! What best play gains, and where it departs from the default strategy.
 
 use super::number::{decimal, fine_percent};
-use super::{Column, Document, Report, Style, Table, joined, settings};
-use crate::core::diagnostic::counted;
+use super::{Document, Report, Style, Table, joined, left_out, settings};
 use crate::core::ir::Value;
 use crate::session::{BestPlay, Chance, Decision, Distribution, Prospect};
 
@@ -32,10 +31,8 @@ pub fn write(document: &mut Document, report: &Report, style: &Style) {
         ));
         document.lines(in_words(point, best));
         match &best.plan[..] {
-            [] => {
-                write_decisions(document, best, if style.all { usize::MAX } else { MOST_DECISIONS })
-            }
-            plan => write_plan(document, plan, if style.all { usize::MAX } else { LONGEST_PLAN }),
+            [] => write_decisions(document, best, style.most(MOST_DECISIONS)),
+            plan => write_plan(document, plan, style.most(LONGEST_PLAN)),
         }
     }
 }
@@ -85,12 +82,9 @@ fn in_words(point: &Distribution, best: &BestPlay) -> Vec<String> {
                     "It lowers the chance of {what} from {default} under the default strategy to {best}."
                 ));
             }
-            lines.extend(
-                default
-                    .mean
-                    .zip(point.mean())
-                    .and_then(|means| change(point, means, best.minimises)),
-            );
+            if let Some(means) = default.mean.zip(point.mean()) {
+                lines.extend(change(point, means, best.minimises));
+            }
         }
     }
     lines
@@ -135,10 +129,9 @@ fn follows(a: &Decision, b: &Decision) -> bool {
 
 /// Every decision, with the default strategy's beside it where that differs.
 fn write_plan(document: &mut Document, plan: &[Decision], most: usize) {
-    let words = ["choice", "when", "take", "default"].map(Column::left);
+    let words = ["choice", "when", "take", "default"];
     let is_sure = plan.iter().all(|decision| decimal(decision.times, 9) == "1");
-    let mut table =
-        Table::new(words.into_iter().chain((!is_sure).then(|| Column::right("times a play"))));
+    let mut table = Table::headed(words, (!is_sure).then_some("times a play"));
     let runs = Vec::from_iter(plan.chunk_by(|a, b| !is_sure && follows(a, b)));
     for run in runs.iter().take(most) {
         let Decision { choice, default, best, .. } = &run[0];
@@ -155,10 +148,7 @@ fn write_plan(document: &mut Document, plan: &[Decision], most: usize) {
         table.row(cells.into_iter().chain((!is_sure).then(|| format!("{times:.4}"))));
     }
     document.table(table);
-    if runs.len() > most {
-        let more = counted((runs.len() - most) as u64, "later decision");
-        document.remarks(vec![format!("`--all` lists {more} too.")]);
-    }
+    document.remarks(Vec::from_iter(left_out(runs.len(), most, "later decision")));
 }
 
 fn write_decisions(document: &mut Document, best: &BestPlay, most: usize) {
@@ -166,10 +156,8 @@ fn write_decisions(document: &mut Document, best: &BestPlay, most: usize) {
         return;
     }
     let risky = best.decisions.iter().any(|decision| decision.safer > 0.0);
-    let words = ["choice", "when", "default", "best"].map(Column::left);
-    let figures =
-        [Column::right("gain")].into_iter().chain(risky.then(|| Column::right("safer by")));
-    let mut table = Table::new(words.into_iter().chain(figures));
+    let figures = ["gain"].into_iter().chain(risky.then_some("safer by"));
+    let mut table = Table::headed(["choice", "when", "default", "best"], figures);
     for decision in best.decisions.iter().take(most) {
         let cells = [
             decision.choice.to_string(),
@@ -181,8 +169,5 @@ fn write_decisions(document: &mut Document, best: &BestPlay, most: usize) {
         table.row(cells.into_iter().chain(risky.then(|| fine_percent(decision.safer))));
     }
     document.table(table);
-    if best.decisions.len() > most {
-        let more = counted((best.decisions.len() - most) as u64, "lesser decision");
-        document.remarks(vec![format!("`--all` lists {more} too.")]);
-    }
+    document.remarks(Vec::from_iter(left_out(best.decisions.len(), most, "lesser decision")));
 }

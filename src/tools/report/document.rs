@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::one_line;
-use super::{Style, Table, markdown};
+use itertools::Itertools;
+
+use super::{Style, Table, markdown, one_line};
 
 /// Blocks, one after another.
 #[derive(Debug, Clone, Default)]
@@ -50,9 +51,7 @@ impl Document {
 
     /// For a terminal.
     pub fn text(&self, style: &Style) -> String {
-        let line = |text: &String, ink: Ink| {
-            format!("{}\n", ink.when(style.colour).paint(&one_line(text)))
-        };
+        let [strong, faint] = [Ink::Strong, Ink::Faint].map(|ink| ink.when(style.colour));
         let (mut out, mut last) = (String::new(), None);
         for block in &self.blocks {
             match (last, block) {
@@ -62,12 +61,10 @@ impl Document {
                 _ => out.push('\n'),
             }
             match block {
-                Block::Heading(text) => out += &line(text, Ink::Strong),
+                Block::Heading(text) => out += &strong.line(text),
                 Block::Table(table) => out += &table.text(style.colour),
-                Block::Lines(lines) => out.extend(lines.iter().map(|text| line(text, Ink::Plain))),
-                Block::Remarks(lines) => {
-                    out.extend(lines.iter().map(|text| line(text, Ink::Faint)))
-                }
+                Block::Lines(lines) => out.extend(lines.iter().map(|text| Ink::Plain.line(text))),
+                Block::Remarks(lines) => out.extend(lines.iter().map(|text| faint.line(text))),
             }
             last = Some(block);
         }
@@ -79,13 +76,11 @@ impl Document {
         let block = |block: &Block| match block {
             Block::Heading(text) => format!("**{}**\n", markdown::escape(text)),
             Block::Table(table) => table.markdown(),
-            Block::Lines(lines) | Block::Remarks(lines) => lines
-                .iter()
-                .map(|line| markdown::sentence(line) + "\n")
-                .collect::<Vec<_>>()
-                .join("\n"),
+            Block::Lines(lines) | Block::Remarks(lines) => {
+                lines.iter().map(|line| markdown::sentence(line) + "\n").join("\n")
+            }
         };
-        self.blocks.iter().map(block).collect::<Vec<_>>().join("\n")
+        self.blocks.iter().map(block).join("\n")
     }
 }
 
@@ -101,6 +96,11 @@ pub(super) enum Ink {
 impl Ink {
     pub(super) fn when(self, colour: bool) -> Ink {
         if colour { self } else { Ink::Plain }
+    }
+
+    /// Users' text on a line of its own.
+    pub(super) fn line(self, text: &str) -> String {
+        format!("{}\n", self.paint(&one_line(text)))
     }
 
     pub(super) fn paint(self, text: &str) -> Cow<'_, str> {

@@ -1,5 +1,7 @@
 //! A game's party and its log, as text.
 
+use itertools::{Itertools, chain};
+
 use super::document::Ink;
 use super::{Column, Style, Table, explanation, one_line};
 use crate::core::diagnostic::counted;
@@ -13,25 +15,20 @@ pub fn party(party: &[Glance], elapsed: &[(String, u64)], style: &Style) -> Stri
         return "No one is at the table\n".into();
     }
     // The fullest sheet sets the order of the columns.
-    let (fullest, mut names) = (party.iter().rev().max_by_key(|it| it.gauges.len()), Vec::new());
-    for Gauge { name, .. } in fullest.into_iter().chain(party).flat_map(|it| &it.gauges) {
-        names.extend((!names.contains(&name)).then_some(name));
-    }
+    let fullest = party.iter().rev().max_by_key(|it| it.gauges.len());
+    let gauges = chain(fullest, party).flat_map(|it| &it.gauges);
+    let names = gauges.map(|it| &it.name).unique().collect_vec();
     let gauges = names.iter().map(|name| Column::right(spaced(name)));
-    let columns = [Column::left("")].into_iter().chain(gauges).chain([Column::left("")]);
-    let mut table = Table::new(columns);
+    let mut table = Table::new(chain!([Column::left("")], gauges, [Column::left("")]));
     for Glance { name, gauges, conditions, .. } in party {
         let reading = |name: &&String| match gauges.iter().find(|it| it.name == **name) {
             Some(Gauge { value, most: Some(most), .. }) => format!("{value}/{most}"),
             Some(Gauge { value, .. }) => value.to_string(),
             None => String::new(),
         };
-        let readings = names.iter().map(reading);
-        table.row([name.clone()].into_iter().chain(readings).chain([conditions.join("; ")]));
+        table.row(chain!([name.clone()], names.iter().map(reading), [conditions.join("; ")]));
     }
-    let passed =
-        Vec::from_iter(elapsed.iter().map(|(clock, ticks)| counted(*ticks, &spaced(clock))));
-    match passed.join(", ") {
+    match elapsed.iter().map(|(clock, ticks)| counted(*ticks, &spaced(clock))).join(", ") {
         passed if passed.is_empty() => table.text(style.colour),
         passed => format!("{}\nTime passed: {}\n", table.text(style.colour), one_line(&passed)),
     }

@@ -17,6 +17,11 @@ pub fn line(content: &impl Serialize) -> String {
     printable_json(&json).into_owned() + "\n"
 }
 
+/// The only result as it is, or else a list of them as `results`.
+pub(super) fn one_or_results(mut all: Vec<serde_json::Value>) -> serde_json::Value {
+    if all.len() == 1 { all.remove(0) } else { json!({"results": all}) }
+}
+
 /// A value of the language.
 pub fn value(value: &Value) -> serde_json::Value {
     match value {
@@ -29,7 +34,8 @@ pub fn value(value: &Value) -> serde_json::Value {
     }
 }
 
-fn object<'a>(fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> serde_json::Value {
+/// Values of the language, by name.
+pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> serde_json::Value {
     fields.into_iter().map(|(name, field)| (name, value(field))).collect()
 }
 
@@ -173,13 +179,13 @@ impl Entry<'_> {
 fn best_play(best: &BestPlay, mean: Option<f64>) -> serde_json::Value {
     let decision = |decision: &Decision| {
         json!({
-                    "choice": *decision.choice,
-                    "sees": object(decision.sees.iter().map(|(name, value)| (&**name, value))),
-                    "default": value(&decision.default),
-                    "best": value(&decision.best),
-                    "gain": decision.gain,
-                    "safer": decision.safer,
-        "times": decision.times,
+            "choice": *decision.choice,
+            "sees": object(decision.sees.iter().map(|(name, value)| (&**name, value))),
+            "default": value(&decision.default),
+            "best": value(&decision.best),
+            "gain": decision.gain,
+            "safer": decision.safer,
+            "times": decision.times,
         })
     };
     let mut object = json!({

@@ -1,6 +1,8 @@
 //! Means in words, given only as far as they can be trusted.
 
-use super::number::{decimal, percent_above, places_for};
+use itertools::Itertools;
+
+use super::number::{decimal, margin, percent_above, places_for};
 use crate::core::ir::Value;
 use crate::session::Distribution;
 
@@ -12,9 +14,7 @@ pub fn figure(point: &Distribution, most_places: usize) -> Option<String> {
         Some(f64::INFINITY) => {
             format!("about {}", decimal(mean, places_for(mean.abs()).min(most_places)))
         }
-        Some(error) => {
-            format!("{} ± {}", decimal(mean, places_for(error)), decimal(error, places_for(error)))
-        }
+        Some(error) => format!("{} ± {}", decimal(mean, places_for(error)), margin(error)),
     })
 }
 
@@ -50,11 +50,7 @@ pub fn caveats<'a>(points: impl IntoIterator<Item = &'a Distribution>) -> Vec<St
         };
         let refusals = "The mean is of the outcomes alone, and leaves refusals out.";
         let refusals = (!point.refused.is_empty() && point.mean().is_some()).then_some(refusals);
-        for sentence in doubt.into_iter().chain(refusals).map(String::from) {
-            if !sentences.contains(&sentence) {
-                sentences.push(sentence);
-            }
-        }
+        sentences.extend(doubt.into_iter().chain(refusals).map(String::from));
         if point.is_sampled() && is_of_numbers(point) {
             unseen = unseen.max(point.unseen());
         }
@@ -64,5 +60,5 @@ pub fn caveats<'a>(points: impl IntoIterator<Item = &'a Distribution>) -> Vec<St
         let chance = decimal(percent_above(unseen, places), places);
         format!("A value with a chance under {chance}% may not have turned up, and a large one would move the mean.")
     }));
-    sentences
+    sentences.into_iter().unique().collect()
 }

@@ -31,8 +31,10 @@ pub use weights::change_in;
 
 use std::borrow::Cow;
 
-use crate::core::diagnostic::printable;
-use crate::session::{Answer, Axis};
+use itertools::Itertools;
+
+use crate::core::diagnostic::{counted, printable};
+use crate::session::{Answer, Axis, Distribution};
 
 /// The forms that an answer can be written in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -66,6 +68,13 @@ impl Default for Style {
     }
 }
 
+impl Style {
+    /// How many of something are listed: the `usual` number, unless all are asked for.
+    pub fn most(&self, usual: usize) -> usize {
+        if self.all { usize::MAX } else { usual }
+    }
+}
+
 /// A question's answers under one ruleset, or under several side by side.
 #[derive(Debug, Clone)]
 pub struct Report<'a> {
@@ -91,13 +100,8 @@ pub struct Side<'a> {
 impl<'a> Report<'a> {
     /// Each answer goes by its ruleset's name.
     pub fn new(query: &'a str, answers: impl IntoIterator<Item = &'a Answer>) -> Self {
-        let side = |answer: &'a Answer| Side { label: answer.ruleset.clone(), answer };
-        Self {
-            query,
-            sides: answers.into_iter().map(side).collect(),
-            cumulative: None,
-            stories: false,
-        }
+        let named = |answer: &'a Answer| (&*answer.ruleset, std::slice::from_ref(answer));
+        Self::beside(query, answers.into_iter().map(named))
     }
 
     /// The answers under each of several rulesets, with what to call it.
@@ -108,7 +112,7 @@ impl<'a> Report<'a> {
         let sides = rulesets.into_iter().flat_map(|(label, answers)| {
             answers.iter().map(move |answer| Side { label: label.into(), answer })
         });
-        Self { sides: sides.collect(), ..Self::new(query, []) }
+        Self { query, sides: sides.collect(), cumulative: None, stories: false }
     }
 
     /// Gives the answers other names, in order.
@@ -174,17 +178,17 @@ impl<'a> Report<'a> {
     pub fn remarks(&self) -> Vec<String> {
         self.said_of_each(|answer| {
             // The measures of one query share their trials, and so one sentence on those.
-            let label = self
-                .sides
-                .iter()
-                .find(|side| std::ptr::eq(side.answer, answer))
-                .map(|side| &side.label);
-            let fellows = self
-                .sides
-                .iter()
-                .filter(|side| Some(&side.label) == label && side.answer.query == answer.query);
+            let own = self.sides.iter().find(|side| std::ptr::eq(side.answer, answer));
+            let fellows = self.sides.iter().filter(|side| {
+                own.is_some_and(|own| own.label == side.label) && side.answer.query == answer.query
+            });
             remarks::of(answer, &Vec::from_iter(fellows.map(|side| side.answer)))
         })
+    }
+
+    /// Every point of every answer.
+    pub fn points(&self) -> impl Iterator<Item = &'a Distribution> {
+        self.sides.iter().flat_map(|side| &side.answer.points)
     }
 
     /// The first answer's sweeps.
@@ -193,12 +197,16 @@ impl<'a> Report<'a> {
     }
 }
 
+/// A remark on those of `all` things that are past the `most` that are listed, if any are.
+fn left_out(all: usize, most: usize, noun: &str) -> Option<String> {
+    (all > most).then(|| format!("`--all` lists {} too.", counted((all - most) as u64, noun)))
+}
+
 /// Names and their values, as in `a = 1, b = 2`.
 pub fn settings<N: AsRef<str>, V: std::fmt::Display>(
     given: impl IntoIterator<Item = (N, V)>,
 ) -> String {
-    let setting = |(name, value): (N, V)| format!("{} = {value}", name.as_ref());
-    given.into_iter().map(setting).collect::<Vec<_>>().join(", ")
+    given.into_iter().map(|(name, value)| format!("{} = {value}", name.as_ref())).join(", ")
 }
 
 /// Users' text on one line, with nothing in it that would steer a terminal.

@@ -93,6 +93,11 @@ pub fn places_for(error: f64) -> usize {
     (1.0 - error.log10().floor()).clamp(0.0, 6.0) as usize
 }
 
+/// A margin of error, to its first two digits.
+pub fn margin(error: f64) -> String {
+    decimal(error, places_for(error))
+}
+
 /// The least of 1, 2, 5, 10, 20… or of their tenths that is at least `rough`.
 pub fn round_step(rough: f64) -> f64 {
     let power = 10f64.powf(rough.log10().floor());

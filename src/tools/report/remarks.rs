@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::number::{decimal, fine_percent, places_for};
+use super::number::{fine_percent, margin};
 use super::statistic::{LONGEST_FRACTION, Statistic, fraction};
 use super::{mean, weights};
 use crate::core::diagnostic::counted;
@@ -13,11 +13,10 @@ const TINY: f64 = 1e-9;
 
 /// Its `fellows` are the answers to the same query, itself included.
 pub fn of(answer: &Answer, fellows: &[&Answer]) -> Vec<String> {
-    let mut remarks: Vec<_> = ["exact", "bounded", "sampled"]
-        .iter()
-        .filter_map(|name| method(answer, fellows, name))
-        .collect();
-    remarks.splice(0..0, condition(answer));
+    let mut remarks = Vec::from_iter(condition(answer));
+    for name in ["exact", "bounded", "sampled"] {
+        remarks.extend(method(answer, fellows, name));
+    }
     let unresolved = reached(answer).map(|point| point.unresolved).fold(0.0, f64::max);
     if unresolved > 0.0 {
         let most = match unresolved < TINY {
@@ -37,19 +36,19 @@ pub fn of(answer: &Answer, fellows: &[&Answer]) -> Vec<String> {
 /// How often the `given` holds, unless a sweep changes that.
 fn condition(answer: &Answer) -> Option<String> {
     let (point, condition) = (answer.points.first()?, answer.points.first()?.condition.as_ref()?);
+    if Statistic::condition(answer).is_some() {
+        let sentence =
+            "The odds are among the plays that meet the condition; `given` says how many do.";
+        return Some(sentence.into());
+    }
     let chance = fine_percent(condition.chance.probability());
     let exactly =
         fraction(point, &condition.chance).filter(|it| it.len() <= LONGEST_FRACTION && it != "1");
-    let how_often =
-        match (condition.trials, exactly) {
-            _ if Statistic::condition(answer).is_some() => return Some(
-                "The odds are among the plays that meet the condition; `given` says how many do."
-                    .into(),
-            ),
-            (Some(trials), _) => format!("in {chance} of {}", counted(trials, "trial")),
-            (_, Some(exactly)) => format!("{chance} of the time ({exactly})"),
-            _ => format!("{chance} of the time"),
-        };
+    let how_often = match (condition.trials, exactly) {
+        (Some(trials), _) => format!("in {chance} of {}", counted(trials, "trial")),
+        (_, Some(exactly)) => format!("{chance} of the time ({exactly})"),
+        _ => format!("{chance} of the time"),
+    };
     Some(format!("The condition holds {how_often}, and the odds are among those plays."))
 }
 
@@ -102,7 +101,7 @@ fn method(answer: &Answer, fellows: &[&Answer], name: &str) -> Option<String> {
                 _ if points.iter().all(|point| point.method == widest.method) => " a point",
                 _ => " at the least certain point",
             },
-            decimal(widest.error * 100.0, places_for(widest.error * 100.0)),
+            margin(widest.error * 100.0),
         ),
     })
 }

@@ -2,11 +2,11 @@
 
 use std::iter::repeat_n;
 
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::document::Ink;
-use super::one_line;
-use super::{Column, Format, Style, Table, joined, json, markdown};
+use super::{Column, Format, Style, Table, joined, json, markdown, one_line};
 use crate::session::{Roll, Step};
 
 /// A longer label or figure sticks out of its column, and doesn't widen the other lines.
@@ -33,7 +33,7 @@ fn explain(out: &mut String, steps: &[Step], depth: usize, colour: bool) {
         out.extend(repeat_n(' ', 2 * depth));
         match step {
             Step::Heading { text, steps } => {
-                *out += &format!("{}\n", Ink::Strong.when(colour).paint(&one_line(text)));
+                *out += &Ink::Strong.when(colour).line(text);
                 explain(out, steps, depth + 1, colour);
             }
             Step::Line { label, figure, remark } => {
@@ -53,11 +53,7 @@ fn explain(out: &mut String, steps: &[Step], depth: usize, colour: bool) {
 pub fn rolls(rolls: &[(&str, &Roll)], format: Format, style: &Style) -> String {
     let heading = |label| if rolls.len() > 1 { label } else { "" };
     let each = |write: &dyn Fn(&str, &Roll) -> String| {
-        rolls
-            .iter()
-            .map(|&(label, roll)| write(heading(label), roll))
-            .collect::<Vec<_>>()
-            .join("\n")
+        rolls.iter().map(|&(label, roll)| write(heading(label), roll)).join("\n")
     };
     match format {
         Format::Text => each(&|label, roll| text(label, roll, style.colour)),
@@ -69,18 +65,13 @@ pub fn rolls(rolls: &[(&str, &Roll)], format: Format, style: &Style) -> String {
                 object["ruleset"] = label.into();
                 object
             };
-            match rolls {
-                [only] => json::line(&labelled(only)),
-                _ => json::line(
-                    &serde_json::json!({"results": rolls.iter().map(labelled).collect::<Vec<_>>()}),
-                ),
-            }
+            json::line(&json::one_or_results(rolls.iter().map(labelled).collect()))
         }
     }
 }
 
 fn text(label: &str, roll: &Roll, colour: bool) -> String {
-    let strong = |text: &str| format!("{}\n", Ink::Strong.when(colour).paint(&one_line(text)));
+    let strong = |text: &str| Ink::Strong.when(colour).line(text);
     let mut out = if label.is_empty() { String::new() } else { strong(&format!("[{label}]")) };
     explain(&mut out, &roll.trace, 0, colour);
     out + strong(&format!("= {}", roll.value)).as_str()

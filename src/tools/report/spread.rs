@@ -143,11 +143,8 @@ impl<'a> Spread<'a> {
 
     /// An outcome's greatest chance on any side.
     fn weight(&self, place: usize) -> f64 {
-        self.cells
-            .iter()
-            .filter_map(|cells| cells[place])
-            .map(|(_, chance)| chance)
-            .fold(0.0, f64::max)
+        let cells = self.cells.iter().filter_map(|cells| cells[place]);
+        cells.map(|(_, chance)| chance).fold(0.0, f64::max)
     }
 }
 

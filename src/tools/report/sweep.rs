@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::table::{GAP, bar, span};
 use super::{Align, Column, Document, Report, Statistic, Style, Table, distribution, settings};
 use crate::core::diagnostic::{count, counted};
@@ -14,15 +16,14 @@ pub fn write(document: &mut Document, report: &Report, style: &Style) {
     let certain = report.sides.iter().all(|side| Statistic::certain(side.answer).is_some());
     let statistics: Option<Vec<_>> =
         report.sides.iter().map(|side| statistics(side.answer, certain, style)).collect();
+    let first = report.sides[0].answer;
     let Some(statistics) = statistics else {
-        let first = report.sides[0].answer;
         for point in 0..first.points.len() {
             document.heading(settings(first.given(point)));
             distribution::write(document, report, point, style);
         }
         return;
     };
-    let first = report.sides[0].answer;
     let found = first.searched.iter().map(|it| what_was_found(first, it));
     document.lines(
         report.said_of_each(|it| Vec::from_iter(it.miss())).into_iter().chain(found).collect(),
@@ -126,21 +127,9 @@ fn write_grids(
     statistics: &[Vec<Statistic>],
     style: &Style,
 ) {
-    let mut titles: Vec<String> = Vec::new();
-    for title in statistics.iter().flatten().map(Statistic::title) {
-        if !titles.contains(&title) {
-            titles.push(title);
-        }
-    }
-    for title in titles {
-        let own = |(side, statistics)| {
-            Some((
-                side,
-                <[Statistic]>::iter(statistics).find(|statistic| statistic.title() == title)?,
-            ))
-        };
-        let sides: Vec<_> =
-            statistics.iter().map(Vec::as_slice).enumerate().filter_map(own).collect();
+    for title in statistics.iter().flatten().map(Statistic::title).unique() {
+        let own = |side: usize| statistics[side].iter().find(|it| it.title() == title);
+        let sides = (0..statistics.len()).filter_map(|side| Some((side, own(side)?))).collect_vec();
         let (grid, keys) = grid(report, &sides);
         document.heading(title);
         for columns in folds(&grid, keys, style.width) {
@@ -189,7 +178,6 @@ fn folds(grid: &Table, keys: usize, width: usize) -> impl Iterator<Item = Range<
 /// The reasons for refusals, each once.
 fn refusals(answer: &Answer) -> Vec<String> {
     let refusals = answer.points.iter().flat_map(|point| &point.refused);
-    let messages: std::collections::BTreeSet<_> =
-        refusals.map(|refusal| &refusal.message).collect();
-    messages.into_iter().map(|message| format!("Refused: {message}")).collect()
+    let messages = refusals.map(|refusal| &refusal.message).sorted().dedup();
+    messages.map(|message| format!("Refused: {message}")).collect()
 }

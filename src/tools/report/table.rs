@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::iter::repeat_n;
 
+use itertools::izip;
 use unicode_width::UnicodeWidthStr;
 
 use super::document::Ink;
@@ -15,6 +16,14 @@ pub(super) const GAP: usize = 2;
 const WIDEST_COLUMN: usize = 120;
 
 impl Table {
+    /// A table with no rows yet: columns of words, and then columns of figures.
+    pub(crate) fn headed<'a>(
+        words: impl IntoIterator<Item = &'a str>,
+        figures: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        Self::new(words.into_iter().map(Column::left).chain(figures.into_iter().map(Column::right)))
+    }
+
     /// How wide each column is as text.
     pub(super) fn widths(&self) -> Vec<usize> {
         let mut widths: Vec<_> = self.columns.iter().map(|column| width(&column.title)).collect();
@@ -43,19 +52,14 @@ impl Table {
             });
             write_line(&mut out, groups, |_| Ink::Strong.when(colour));
         }
-        let aligns =
-            || widths.iter().zip(&self.columns).map(|(&width, column)| (width, column.align));
+        let (widths, aligns) = (widths.iter().copied(), self.columns.iter().map(|it| it.align));
         if self.columns.iter().any(|column| !column.title.is_empty()) {
-            let titles = self
-                .columns
-                .iter()
-                .zip(aligns())
-                .map(|(column, (width, align))| (&*column.title, width, align));
+            let titles = self.columns.iter().map(|column| &*column.title);
+            let titles = izip!(titles, widths.clone(), aligns.clone());
             write_line(&mut out, titles, |_| Ink::Strong.when(colour));
         }
         for row in &self.rows {
-            let cells =
-                row.iter().zip(aligns()).map(|(cell, (width, align))| (&**cell, width, align));
+            let cells = izip!(row.iter().map(String::as_str), widths.clone(), aligns.clone());
             write_line(&mut out, cells, |align| Ink::Bar.when(colour && align == Align::Bar));
         }
         out
@@ -78,9 +82,9 @@ impl Table {
         out
     }
 
-    /// As CSV, in which no text can run as a spreadsheet's formula.
+    /// As CSV, with each row on one line, and no text that can run as a spreadsheet's formula.
     pub fn csv(&self) -> String {
-        csv(self.columns.iter().map(Column::full_title), &self.rows)
+        csv_with(self.columns.iter().map(Column::full_title), &self.rows, one_line)
     }
 }
 
@@ -112,14 +116,6 @@ fn write_line<'a>(
         owed += spare - before + GAP;
     }
     out.push('\n');
-}
-
-/// A heading line and rows as CSV, with each row on one line.
-pub(super) fn csv(
-    titles: impl Iterator<Item = String>,
-    rows: impl IntoIterator<Item = impl AsRef<[String]>>,
-) -> String {
-    csv_with(titles, rows, one_line)
 }
 
 /// A heading line and rows as CSV, with each cell as `shown` gives it. Short rows are filled out.

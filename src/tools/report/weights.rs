@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::json::{condition, plain, value};
-use super::number::{decimal, fine_percent, in_full, places_for, rounded};
-use super::{Column, Document, Report, Side, Style, Table, joined, mean};
+use super::json::{condition, one_or_results, plain, value};
+use super::number::{decimal, fine_percent, in_full, margin, rounded};
+use super::{Column, Document, Report, Side, Style, Table, joined, left_out, mean};
 use crate::core::diagnostic::counted;
 use crate::core::ir::Value;
 use crate::session::describe::title;
@@ -39,7 +39,7 @@ pub fn write(document: &mut Document, report: &Report, style: &Style) {
         (true, Some(chance)) => (format!("The chance is {}.", fine_percent(chance)), ", in points"),
         _ => (format!("The mean is {}.", mean::figure(base, 4).unwrap_or_default()), ""),
     };
-    let most = if style.all { usize::MAX } else { MOST_INPUTS };
+    let most = style.most(MOST_INPUTS);
     if weights.inputs.is_empty() {
         document.lines(vec![format!("{now} No step in an option or a field changes it.")]);
     } else {
@@ -53,21 +53,14 @@ pub fn write(document: &mut Document, report: &Report, style: &Style) {
     document.lines(lines);
     document.lines(rates(&weights.inputs));
     document.lines(Vec::from_iter(best_play(weights, base)));
-    let hidden = weights.inputs.len().saturating_sub(most) as u64;
-    let hidden =
-        (hidden > 0).then(|| format!("`--all` lists {} too.", counted(hidden, "lesser input")));
+    let hidden = left_out(weights.inputs.len(), most, "lesser input");
     let inert = (!weights.inert.is_empty() && !weights.inputs.is_empty())
         .then(|| format!("No step changes it in {}.", few(weights.inert.iter().cloned(), " or ")));
     document.remarks(hidden.into_iter().chain(inert).collect());
 }
 
 fn table(weights: &Weights, base: &Distribution, most: usize) -> Table {
-    let mut table = Table::new([
-        Column::left("input"),
-        Column::right("now"),
-        Column::right("down"),
-        Column::right("up"),
-    ]);
+    let mut table = Table::headed(["input"], ["now", "down", "up"]);
     let cell = |step: Option<&Stride>, sign: f64| match step {
         None => String::new(),
         Some(step) if weights.trials.is_none() || step.idle => change_in(base, sign * step.change),
@@ -75,16 +68,12 @@ fn table(weights: &Weights, base: &Distribution, most: usize) -> Table {
             let error = step.error * if base.is_truth() { 100.0 } else { 1.0 };
             let change = change_in(base, sign * step.change);
             let change = if step.change.abs() > step.error { change } else { "unclear".into() };
-            format!("{change} ± {}", decimal(error, places_for(error)))
+            format!("{change} ± {}", margin(error))
         }
     };
     for input in weights.inputs.iter().take(most) {
-        table.row([
-            input.name.clone(),
-            input.value.to_string(),
-            cell(input.below(), -1.0),
-            cell(input.above(), 1.0),
-        ]);
+        let (down, up) = (cell(input.below(), -1.0), cell(input.above(), 1.0));
+        table.row([input.name.clone(), input.value.to_string(), down, up]);
     }
     table
 }
@@ -190,8 +179,7 @@ pub fn sampling(answer: &Answer) -> Option<String> {
 
 /// One object, or for several answers a list of them as `results`.
 pub fn json(report: &Report) -> Json {
-    let results = Vec::from_iter(report.sides.iter().filter_map(side_json));
-    <[Json; 1]>::try_from(results).map_or_else(|all| json!({"results": all}), |[only]| only)
+    one_or_results(report.sides.iter().filter_map(side_json).collect())
 }
 
 fn side_json(Side { label, answer }: &Side) -> Option<Json> {
@@ -206,28 +194,20 @@ fn side_json(Side { label, answer }: &Side) -> Option<Json> {
     let best = weights.best.as_ref().map(|(who, mean)| {
         json!({"chooser": who, "mean": mean, "gain": base.mean().map(|default| mean - default)})
     });
+    let seed = if let Method::Sampled { seed, .. } = base.method { Some(seed) } else { None };
+    let notes = [mean::caveats([base]), answer.notes.clone()].concat();
     let optional = [
         ("label", (*label != answer.ruleset).then(|| json!(label))),
         ("measure", answer.measure().map(Json::from)),
         ("base_error", base.mean_error().map(Json::from)),
         ("condition", base.condition.as_ref().map(|it| condition(base, it))),
         ("trials", weights.trials.map(Json::from)),
-        (
-            "seed",
-            if let Method::Sampled { seed, .. } = base.method { Some(seed.into()) } else { None },
-        ),
+        ("seed", seed.map(Json::from)),
         ("best", best),
-        (
-            "notes",
-            Some([mean::caveats([base]), answer.notes.clone()].concat())
-                .filter(|it| !it.is_empty())
-                .map(Json::from),
-        ),
+        ("notes", (!notes.is_empty()).then(|| notes.into())),
     ];
-    optional
-        .into_iter()
-        .filter_map(|(key, it)| Some((key, it?)))
-        .for_each(|(key, it)| object[key] = it);
+    let present = optional.into_iter().filter_map(|(key, it)| Some((key, it?)));
+    present.for_each(|(key, it)| object[key] = it);
     Some(object)
 }
 
@@ -254,8 +234,8 @@ pub fn csv(report: &Report) -> String {
         ["ruleset", "measure", "base", "input", "value", "from", "to", "change", "error", "kind"];
     let mut table = Table::new(titles.map(Column::left));
     for Side { label, answer } in &report.sides {
-        let (measure, base) =
-            (answer.measure().unwrap_or_default(), answer.points[0].mean().map(in_full));
+        let measure = answer.measure().unwrap_or_default();
+        let base = answer.points[0].mean().map(in_full).unwrap_or_default();
         for Input { name, value, steps } in answer.weights.iter().flat_map(|it| &it.inputs) {
             for Stride { from, to, change, error, idle, reverses } in steps {
                 let kind = if *idle {
@@ -265,16 +245,9 @@ pub fn csv(report: &Report) -> String {
                 } else {
                     ""
                 };
-                let keys = [
-                    label.clone(),
-                    measure.clone(),
-                    base.clone().unwrap_or_default(),
-                    name.clone(),
-                ];
-                let figures = [in_full(*change), in_full(*error), kind.into()];
-                table.row(
-                    keys.into_iter().chain([value, from, to].map(Value::to_string)).chain(figures),
-                );
+                let [value, from, to] = [value, from, to].map(Value::to_string);
+                let (change, error) = (&in_full(*change), &in_full(*error));
+                table.row([label, &measure, &base, name, &value, &from, &to, change, error, kind]);
             }
         }
     }

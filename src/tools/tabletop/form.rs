@@ -172,41 +172,34 @@ impl<'a> Forms<'a> {
     }
 
     fn widget(&self, ty: &Type) -> (Manner, Vec<Pick>) {
-        let mut picks = Vec::new();
-        let widget = match ty {
-            Type::Int => Manner::Number,
+        let (widget, mut picks) = match ty {
+            Type::Int => (Manner::Number, Vec::new()),
             Type::Bool => {
-                picks.extend([
-                    Pick::new(Given::code(true), "yes"),
-                    Pick::new(Given::code(false), "no"),
-                ]);
-                Manner::Truth
+                let pick = |truth, label| Pick::new(Given::code(truth), label);
+                (Manner::Truth, vec![pick(true, "yes"), pick(false, "no")])
             }
             Type::Text => {
-                picks.extend(self.traits.iter().map(|&it| Pick::new(Given::Words(it.into()), it)));
-                Manner::Words
+                let picks = self.traits.iter().map(|&it| Pick::new(Given::Words(it.into()), it));
+                (Manner::Words, picks.collect())
             }
             Type::Enum(def) => {
-                picks.extend(def.values.iter().map(|it| self.pick(it, Given::Member)));
-                Manner::Pick
+                (Manner::Pick, def.values.iter().map(|it| self.pick(it, Given::Member)).collect())
             }
             Type::Name => {
-                picks.extend(self.session.made_up_skills().map(|it| self.pick(it, Given::Name)));
-                Manner::Pick
+                let skills = self.session.made_up_skills();
+                (Manner::Pick, skills.map(|it| self.pick(it, Given::Name)).collect())
             }
             &Type::Sheet(kinds) => {
                 let sheets = self.session.sheets().filter(|it| is_among(it, kinds));
-                picks.extend(sheets.map(|it| named(it.name())));
-                Manner::Pick
+                (Manner::Pick, sheets.map(|it| named(it.name())).collect())
             }
             _ => {
                 let names = self.session.variables().filter(|it| it.1 == ty);
-                picks.extend(names.map(|(name, _)| Pick::new(Given::code(name), name)));
-                Manner::Code
+                (Manner::Code, names.map(|(name, _)| Pick::new(Given::code(name), name)).collect())
             }
         };
-        let (own, others): (Vec<_>, _) = picks.into_iter().partition(|it| it.own);
-        (widget, [own, others].concat())
+        picks.sort_by_key(|it| !it.own);
+        (widget, picks)
     }
 
     /// An enum's value or a skill, with the sheet's rating if it has one of that name.

@@ -1,5 +1,6 @@
 //! What an action is waiting for, with what a player needs in order to answer.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::Rules;
@@ -44,8 +45,7 @@ impl Prompted {
     pub fn of(rules: &Rules, Waiting { asked, trace, session, dice }: &Waiting) -> Self {
         let (mut steps, mut offers) = (trace.clone(), Vec::new());
         if !dice.is_empty() {
-            let faces = Vec::from_iter(dice.iter().take(MOST_OPTIONS).map(i64::to_string));
-            let (label, figure) = ("rolled".into(), faces.join(", "));
+            let (label, figure) = ("rolled".into(), dice.iter().take(MOST_OPTIONS).join(", "));
             steps.push(Step::Line { label, figure, remark: String::new() });
         }
         let offer = |label, reply| Offer {
@@ -58,12 +58,9 @@ impl Prompted {
         match asked {
             Asked::Die(die) => {
                 let is_open = die.faces.len() > MOST_FACES;
-                for face in (0..if is_open { 0 } else { die.faces.len() }).map(|n| die.faces.get(n))
-                {
-                    if offers.iter().all(|it: &Offer| it.label != face.to_string()) {
-                        offers.push(offer(face.to_string(), Reply::Face(face)));
-                    }
-                }
+                let listed = if is_open { 0 } else { die.faces.len() };
+                let faces = (0..listed).map(|n| die.faces.get(n)).unique();
+                offers.extend(faces.map(|face| offer(face.to_string(), Reply::Face(face))));
                 let question = match &*die.name {
                     "" => format!("What does the {} show?", die.faces),
                     name => format!("{}: what does the {} show?", capital(name), die.faces),

@@ -5,6 +5,7 @@
 
 use std::fmt::Write;
 
+use itertools::chain;
 use unicode_width::UnicodeWidthStr;
 
 use crate::core::diagnostic::printable;
@@ -12,7 +13,7 @@ use crate::core::ir::single_spaced;
 use crate::session::{
     Answer, Chance, Distribution, Fraction, Input, Method, Roll, Stride, Weights,
 };
-use crate::tools::report::number::{decimal, percent_at, places_for, rounded_after};
+use crate::tools::report::number::{margin, percent_at, places_for, rounded_after};
 use crate::tools::report::{explanation, joined, mean, settings, share};
 
 /// A longer fraction says nothing to a reader, and is left out.
@@ -87,17 +88,13 @@ fn weighed(answer: &Answer, weights: &Weights) -> Vec<(String, Vec<Row>)> {
     let base = &answer.points[0];
     let (scale, unit) = if base.is_truth() { (100.0, "%") } else { (1.0, " ") };
     let row = |label: String, figure: f64, error: Option<f64>| {
-        let margin = error.map(|it| it * scale).filter(|&it| it > 1e-5);
-        let margin = margin.map(|it| format!("± {}", decimal(it, places_for(it))));
-        (label, rounded(figure * scale, 4) + unit, margin)
+        let error = error.map(|it| it * scale).filter(|&it| it > 1e-5);
+        (label, rounded(figure * scale, 4) + unit, error.map(|it| format!("± {}", margin(it))))
     };
-    let mean = base
-        .mean()
-        .map(|mean| row("mean".into(), mean, base.mean_error().filter(|it| it.is_finite())));
-    let best = weights
-        .best
-        .as_ref()
-        .map(|(who, mean)| row(squeezed(&format!("best play by {who}")), *mean, None));
+    let error = base.mean_error().filter(|it| it.is_finite());
+    let mean = base.mean().map(|mean| row("mean".into(), mean, error));
+    let best = weights.best.as_ref();
+    let best = best.map(|(who, mean)| row(squeezed(&format!("best play by {who}")), *mean, None));
     let mut inputs = Vec::from_iter(&weights.inputs);
     inputs.sort_by_key(|input| &input.name);
     let inputs = inputs.into_iter().map(|Input { name, value, steps }| {
@@ -105,10 +102,7 @@ fn weighed(answer: &Answer, weights: &Weights) -> Vec<(String, Vec<Row>)> {
             |it: &Stride| row(format!("{} to {}", it.from, it.to), it.change, Some(it.error));
         (heading(answer, &settings([(name, value)])), steps.iter().map(step).collect())
     });
-    [(heading(answer, ""), mean.into_iter().chain(best).collect())]
-        .into_iter()
-        .chain(inputs)
-        .collect()
+    chain([(heading(answer, ""), chain(mean, best).collect())], inputs).collect()
 }
 
 /// What stands under `odds`, `simulate` or `weigh`.
@@ -173,11 +167,8 @@ fn rows(point: &Distribution) -> Vec<Row> {
         } else if point.method == Method::Bounded && figure == nothing {
             *rest.get_or_insert(0.0) += chance.probability();
         } else {
-            rows.push((
-                label,
-                qualified(figure, share(point, [chance])),
-                chance.fraction().and_then(short),
-            ));
+            let figure = qualified(figure, share(point, [chance]));
+            rows.push((label, figure, chance.fraction().and_then(short)));
         }
     }
     if rest.is_some() || percent(point.unresolved) != nothing {
@@ -190,7 +181,7 @@ fn rows(point: &Distribution) -> Vec<Row> {
         if let Some(error) = point.mean_error() {
             places = places.min(places_for(if error.is_finite() { error } else { mean.abs() }));
             remarks.push(if error.is_finite() {
-                format!("± {}", decimal(error, places_for(error)))
+                format!("± {}", margin(error))
             } else {
                 "roughly".into()
             });

@@ -1,12 +1,13 @@
 //! What a run of a suite found, as text and as JSON.
 
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::{Change, Shift, Snapshot};
 use crate::core::diagnostic::{Sources, Span, counted, printable};
 use crate::session::written::{CoveragePoint, Failure};
 use crate::session::{Location, Step};
-use crate::tools::report::{Column, Table, explanation, json, one_line};
+use crate::tools::report::{Table, explanation, json, one_line};
 
 /// The most figures of one question, and lines of one explanation, that the text shows.
 const MOST_SHIFTS: usize = 12;
@@ -149,17 +150,12 @@ impl Report {
         for status in ["passed", "accepted", "failed", "changed", "missing"] {
             let counts = [(count(status, false), "test"), (count(status, true), "snapshot")];
             let counts = counts.into_iter().filter(|(number, _)| *number > 0);
-            let counts: Vec<_> = counts.map(|(number, noun)| counted(number, noun)).collect();
-            parts
-                .extend((!counts.is_empty()).then(|| format!("{} {status}", counts.join(" and "))));
+            let counts = counts.map(|(number, noun)| counted(number, noun)).join(" and ");
+            parts.extend((!counts.is_empty()).then(|| format!("{counts} {status}")));
         }
-        parts
-            .extend((self.filtered_out > 0).then(|| format!("{} filtered out", self.filtered_out)));
-        if self.need_a_game > 0 {
-            parts.push(format!(
-                "{} skipped for want of a game (add `--with GAME`)",
-                self.need_a_game
-            ));
+        let skipped = "skipped for want of a game (add `--with GAME`)";
+        for (number, what) in [(self.filtered_out, "filtered out"), (self.need_a_game, skipped)] {
+            parts.extend((number > 0).then(|| format!("{number} {what}")));
         }
         if parts.is_empty() { "no tests or snapshots".into() } else { parts.join(", ") }
     }
@@ -234,15 +230,15 @@ fn change_text(change: &Change, colour: bool) -> String {
         return text;
     }
     let swept = change.shifts.iter().any(|shift| !shift.at.is_empty());
-    let words = ["at", "outcome"].map(Column::left).into_iter().skip(usize::from(!swept));
-    let mut table = Table::new(words.chain(["old", "new", "change"].map(Column::right)));
+    let words = ["at", "outcome"].into_iter().skip(usize::from(!swept));
+    let mut table = Table::headed(words, ["old", "new", "change"]);
     for shift in change.shifts.iter().take(MOST_SHIFTS) {
         table.row(cells(shift).into_iter().skip(usize::from(!swept)));
     }
     text.extend(table.text(colour).lines().map(|line| format!("    {line}\n")));
-    if let Some(more) = change.shifts.len().checked_sub(MOST_SHIFTS).filter(|&more| more > 0) {
-        text +=
-            &format!("    and {} by no more than these\n", counted(more as u64, "other figure"));
+    if change.shifts.len() > MOST_SHIFTS {
+        let more = counted((change.shifts.len() - MOST_SHIFTS) as u64, "other figure");
+        text += &format!("    and {more} by no more than these\n");
     }
     text
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use similar::{Algorithm, ChangeTag, capture_diff_slices};
+use similar::{Algorithm, capture_diff_slices};
 
 use super::record::{Figure, figures, questions, squeezed};
 use crate::core::ir::phrase;
@@ -115,14 +115,8 @@ fn change(question: &str, old: &[&str], new: &[&str]) -> Option<Change> {
     let mut lines = Vec::new();
     if shifts.is_empty() {
         let edits = capture_diff_slices(Algorithm::Patience, old, new);
-        lines.extend(edits.iter().flat_map(|edit| edit.iter_changes(old, new)).map(|line| {
-            let sign = match line.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
-            };
-            format!("{sign}{}", line.value())
-        }));
+        let changes = edits.iter().flat_map(|edit| edit.iter_changes(old, new));
+        lines.extend(changes.map(|line| format!("{}{}", line.tag(), line.value())));
     }
     Some(Change { question: question.to_owned(), shifts, lines })
 }

@@ -103,11 +103,8 @@ impl<'a> Suite<'a> {
                     _ if file.kind(files).is_none() => Ok(None),
                     _ => file.read(files).map(|source| Some(record_in(&source.text))),
                 };
-                Case {
-                    title,
-                    span,
-                    body: Body::Snapshot(snapshot.lines(files).collect(), file, saved),
-                }
+                let lines = snapshot.lines(files).collect();
+                Case { title, span, body: Body::Snapshot(lines, file, saved) }
             }
         };
         let cases = tests.map(case).collect();

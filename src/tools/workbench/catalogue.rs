@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Draft, Id, Workbench};
@@ -97,10 +98,8 @@ pub fn own_files(files: &dyn Files, ruleset: &Id) -> Vec<Location> {
     });
     all.sort_by_cached_key(|it| {
         let language = Language::of(&it.path);
-        (
-            language.map_or(u8::MAX, |it| it as u8),
-            !(language == Some(Language::Rules) && has_header(files, it)),
-        )
+        let is_first = language == Some(Language::Rules) && has_header(files, it);
+        (language.map_or(u8::MAX, |it| it as u8), !is_first)
     });
     all
 }
@@ -118,8 +117,7 @@ pub struct File {
 /// A ruleset's own files, and then those that it takes from elsewhere.
 pub fn files(bench: &Workbench, draft: Draft, _: &Control) -> Result<Vec<File>, Error> {
     let (own, analysis) = (own_files(&draft.files(bench), &draft.ruleset), draft.analyse(bench));
-    let mut seen = BTreeSet::new();
-    let all = own.iter().chain(analysis.files()).filter(|file| seen.insert(Id::of(file)));
+    let all = own.iter().chain(analysis.files()).unique_by(|file| Id::of(file));
     let listed = all.enumerate().map(|(n, file)| File {
         id: Id::of(file),
         own: n < own.len(),

@@ -6,7 +6,7 @@ use crate::session::Location;
 
 /// How the page names a file or a ruleset: by its path in the store, or if it is bundled, by a `/`
 /// and its path in the bundle. A `/` alone is plain dice.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Id(String);
 

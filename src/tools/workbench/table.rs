@@ -125,11 +125,8 @@ impl Situation {
         }
         let place = self.draft.ruleset.rules();
         let ruleset = Ruleset::without_tests(&self.draft.files(bench), place.as_slice())?;
-        Ok(Remembered {
-            edition: self.edition.clone(),
-            rules: Rules::of(ruleset).into(),
-            game: None,
-        })
+        let rules = Arc::new(Rules::of(ruleset));
+        Ok(Remembered { edition: self.edition.clone(), rules, game: None })
     }
 
     fn game(&self, Remembered { rules, game, .. }: &Remembered) -> Result<Game, Error> {
