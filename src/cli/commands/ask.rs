@@ -23,12 +23,6 @@ const INTERRUPTED: i32 = 130;
 pub struct Args<How: clap::Args> {
     #[command(flatten)]
     how: How,
-    #[command(flatten)]
-    common: Common,
-}
-
-#[derive(clap::Args)]
-struct Common {
     /// Dice, or statements in the rules' language; the last is the answer
     #[arg(allow_hyphen_values = true, value_parser = options::query)]
     query: String,
@@ -63,47 +57,38 @@ pub fn chart_file(text: &str) -> Result<PathBuf, &'static str> {
     is_svg.then_some(path).ok_or("charts are SVG, so the name must end in `.svg`")
 }
 
-pub fn run(Args { how, common }: Args<impl Asks>) -> Outcome {
-    let queries = options::queries([&common.query].into_iter().chain(&common.others));
-    common.ask(&how.question(queries, options::fresh_seed()))
-}
-
-impl Common {
-    /// Answers it under each ruleset, and writes the report. After Ctrl-C, no further ruleset is
-    /// begun.
-    fn ask(&self, question: &Question) -> Outcome {
-        let (mut timings, format) = (Timings::default(), self.output.format);
-        let sides = timings.time("load", || self.start.sessions())?;
-        let answers = timings.time("compute", || answers(&sides, question))?;
-        for side in &sides[answers.len()..] {
-            console::note(&one_line(&format!("Stopped before `{}` had an answer.", side.label)));
-        }
-        let (title, labels) = (question.title(), sides.iter().map(|side| &*side.label));
-        let mut report = Report::beside(&title, labels.zip(answers.iter().map(Vec::as_slice)));
-        report.cumulative = self
-            .at_least
-            .then_some(Cumulative::AtLeast)
-            .or(self.at_most.then_some(Cumulative::AtMost));
-        let style = Style { all: self.all, ..console::style() };
-        let mut text = timings.time("render", || report.render(format, &style));
-        if let Some(path) = &self.chart {
-            disk::write(path, chart::odds(&report).file())?;
-        }
-        if self.timings {
-            timings.report(&mut text, format);
-        }
-        if format == Format::Csv {
-            answers
-                .iter()
-                .flatten()
-                .filter_map(Answer::miss)
-                .for_each(|miss| console::note(&one_line(&miss)));
-            console::note(&report.commentary(&style).text(&Style::default()));
-        }
-        console::answer(&text)?;
-        options::leave((sides, answers));
-        Ok(())
+/// Answers the question under each ruleset, and writes the report. After Ctrl-C, no further ruleset
+/// is begun.
+pub fn run(args: Args<impl Asks>) -> Outcome {
+    let queries = options::queries([&args.query].into_iter().chain(&args.others));
+    let question = args.how.question(queries, options::fresh_seed());
+    let (mut timings, format) = (Timings::default(), args.output.format);
+    let sides = timings.time("load", || args.start.sessions())?;
+    let answers = timings.time("compute", || answers(&sides, &question))?;
+    for side in &sides[answers.len()..] {
+        console::note(&one_line(&format!("Stopped before `{}` had an answer.", side.label)));
     }
+    let (title, labels) = (question.title(), sides.iter().map(|side| &*side.label));
+    let mut report = Report::beside(&title, labels.zip(answers.iter().map(Vec::as_slice)));
+    let at_least = args.at_least.then_some(Cumulative::AtLeast);
+    report.cumulative = at_least.or(args.at_most.then_some(Cumulative::AtMost));
+    let style = Style { all: args.all, ..console::style() };
+    let mut text = timings.time("render", || report.render(format, &style));
+    if let Some(path) = &args.chart {
+        disk::write(path, chart::odds(&report).file())?;
+    }
+    if args.timings {
+        timings.report(&mut text, format);
+    }
+    if format == Format::Csv {
+        for miss in answers.iter().flatten().filter_map(Answer::miss) {
+            console::note(&one_line(&miss));
+        }
+        console::note(&report.commentary(&style).text(&Style::default()));
+    }
+    console::answer(&text)?;
+    options::leave((sides, answers));
+    Ok(())
 }
 
 /// The answers under each ruleset, as far as the last that has any when Ctrl-C is pressed.

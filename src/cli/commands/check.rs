@@ -10,7 +10,7 @@ use crate::cli::disk::Disk;
 use crate::core::diagnostic::{Diagnostic, Kind, counted};
 use crate::session::{Error, Ruleset, Session, side_by_side};
 use crate::tools::book;
-use crate::tools::report::{Column, Format, Table, json, one_line};
+use crate::tools::report::{Format, Table, json, one_line};
 use crate::tools::testing::Suite;
 
 #[derive(clap::Args)]
@@ -62,13 +62,10 @@ pub fn real(ruleset: Ruleset) -> Result<Ruleset, Error> {
 fn summary(checked: &[Session], format: Format) -> String {
     let rows = checked.iter().map(|session| {
         let warnings = session.ruleset().warnings().iter().chain(session.warnings());
-        (
-            session.ruleset().name(),
-            warnings.map(|warning| warning.message.as_str()).collect::<Vec<_>>(),
-        )
+        (session.ruleset().name(), Vec::from_iter(warnings.map(|it| it.message.as_str())))
     });
     let table = || {
-        let mut table = Table::new([Column::left("ruleset"), Column::right("warnings")]);
+        let mut table = Table::headed(["ruleset"], ["warnings"]);
         rows.clone()
             .for_each(|(name, warnings)| table.row([name.to_owned(), warnings.len().to_string()]));
         table

@@ -18,19 +18,13 @@ pub fn answer(text: &str) -> Result<(), Diagnostic> {
     } else {
         write(io::stdout().lock(), text)
     };
-    match written {
-        Err(why) if why.kind() == io::ErrorKind::BrokenPipe => {
-            CLOSED.store(true, Ordering::Relaxed)
+    written.or_else(|why| match why.kind() {
+        io::ErrorKind::BrokenPipe => {
+            CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
         }
-        Err(why) => {
-            return Err(Diagnostic::new(
-                Kind::Io,
-                format!("Can't write the answer: {}", why.kind()),
-            ));
-        }
-        Ok(()) => {}
-    }
-    Ok(())
+        why => Err(Diagnostic::new(Kind::Io, format!("Can't write the answer: {why}"))),
+    })
 }
 
 static CLOSED: AtomicBool = AtomicBool::new(false);

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use serde_json::json;
 
-use super::options;
-use super::{Outcome, console};
+use super::{Outcome, console, options};
 use crate::cli::disk::Disk;
 use crate::core::diagnostic::printable;
 use crate::session::{Location, Ruleset, Setup};
@@ -49,15 +49,10 @@ pub fn run(args: Args) -> Outcome {
             csv_with(keys.into_iter(), rows, printable)
         }
         Format::Json => {
-            let sheets: toml::Table = converted
-                .cast
-                .sheets()
-                .iter()
-                .map(|sheet| (sheet.name.clone(), sheet.node.to_toml()))
-                .collect();
-            json::line(
-                &serde_json::json!({"ruleset": to.name(), "cast": sheets, "left_behind": converted.left_behind}),
-            )
+            let sheets = converted.cast.sheets();
+            let sheets = sheets.iter().map(|sheet| (sheet.name.clone(), sheet.node.to_toml()));
+            let (cast, left_behind) = (toml::Table::from_iter(sheets), &converted.left_behind);
+            json::line(&json!({"ruleset": to.name(), "cast": cast, "left_behind": left_behind}))
         }
     })?)
 }

@@ -66,11 +66,8 @@ pub fn run(args: Args) -> Outcome {
             session.adjust(&setup.options, &setup.policies)?;
             Ok(Side { label: label.clone(), session })
         };
-        sessions
-            .next()
-            .expect("each ruleset has a session")
-            .and_then(start)
-            .map_err(|why| why.under(label))
+        let started = sessions.next().expect("each ruleset has a session");
+        started.and_then(start).map_err(|why| why.under(label))
     });
     let (old, new) = (old?, new?);
     let question =
@@ -90,10 +87,8 @@ pub fn run(args: Args) -> Outcome {
         });
         let (title, answers) = odds
             .ok_or_else(|| Diagnostic::check("There are no odds to draw").help("give a query"))?;
-        disk::write(
-            path,
-            chart::change(&Report::new(&title, answers).labelled(&diff.labels)).file(),
-        )?;
+        let report = Report::new(&title, answers).labelled(&diff.labels);
+        disk::write(path, chart::change(&report).file())?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! A folder of several rulesets, which `check` and `test` take as a whole.
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
 
 use crate::session::{Error, Files, Location, PathKind};
 use crate::tools::ide::rulesets_in;
@@ -41,8 +41,6 @@ fn is_searched(place: &Location) -> bool {
 }
 
 /// Each error once: a mistake in a game is found again by each of its settings.
-pub fn distinct(mut errors: Vec<Error>) -> Vec<Error> {
-    let mut seen = FxHashSet::default();
-    errors.retain(|error| seen.insert(error.render(false)));
-    errors
+pub fn distinct(errors: Vec<Error>) -> Vec<Error> {
+    errors.into_iter().unique_by(|error| error.render(false)).collect()
 }

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::ValueHint;
+use itertools::Itertools;
 use serde_json::json;
 
 use super::several::{distinct, rulesets_named};
 use super::{Failure, Outcome, console};
 use crate::cli::disk::{Disk, Watched, snapshots};
 use crate::core::diagnostic::{Diagnostic, Kind};
-use crate::session::{Error, Files, Ruleset};
+use crate::session::{Files, Ruleset};
 use crate::tools::report::{Column, Format, Table, json};
 use crate::tools::testing::{self, Options, Report, Suite};
 
@@ -112,10 +113,8 @@ impl Args {
         if loaded.is_empty() {
             loaded.push(Ruleset::in_folder(files, Path::new(".")).and_then(super::check::real));
         }
-        match loaded.iter().filter_map(|it| it.clone().err()).collect::<Vec<Error>>() {
-            errors if errors.is_empty() => Ok(loaded.into_iter().flatten().collect()),
-            errors => Err(Failure::Problems(distinct(errors))),
-        }
+        let (rulesets, errors): (_, Vec<_>) = loaded.into_iter().partition_result();
+        if errors.is_empty() { Ok(rulesets) } else { Err(Failure::Problems(distinct(errors))) }
     }
 
     /// Shows what went wrong, and writes what there is to write.

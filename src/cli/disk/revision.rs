@@ -20,25 +20,19 @@ pub struct Revision {
 fn git(folder: &Path, args: &[&str]) -> io::Result<Vec<u8>> {
     let run = Command::new("git").current_dir(folder).args(args).output();
     let output = run.map_err(|why| io::Error::other(format!("git can't be run: {why}")))?;
-    let complaint = || {
-        String::from_utf8_lossy(&output.stderr)
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .replace("fatal: ", "")
-    };
-    if output.status.success() { Ok(output.stdout) } else { Err(io::Error::other(complaint())) }
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    Err(io::Error::other(complaint.lines().next().unwrap_or_default().replace("fatal: ", "")))
 }
 
 impl Revision {
     /// The revision called `name`, of the repository that `path` is in or once was.
     pub fn open(path: &Path, name: &str) -> Result<Self, Diagnostic> {
         Self::list_files(&Disk.identity(path), name).map_err(|why| {
-            Diagnostic::new(
-                Kind::Io,
-                format!("Can't read the git revision `{name}` of `{}`", path.display()),
-            )
-            .help(why.to_string())
+            let message = format!("Can't read the git revision `{name}` of `{}`", path.display());
+            Diagnostic::new(Kind::Io, message).help(why.to_string())
         })
     }
 
@@ -59,10 +53,8 @@ impl Revision {
     }
 
     fn inside(&self, path: &Path) -> io::Result<PathBuf> {
-        self.identity(path)
-            .strip_prefix(&self.root)
-            .map(Path::to_owned)
-            .map_err(|_| io::ErrorKind::NotFound.into())
+        let path = self.identity(path);
+        Ok(path.strip_prefix(&self.root).or(Err(io::ErrorKind::NotFound))?.to_owned())
     }
 }
 

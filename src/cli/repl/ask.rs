@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 
+use itertools::Itertools;
+
 use super::Keyboard;
 use super::command::{self, Command};
 use super::look::Onlooker;
@@ -54,7 +56,7 @@ impl<'a> Asker<'a> {
         if !now.dice.is_empty() {
             let last = &now.dice[now.dice.len().saturating_sub(MOST_LISTED)..];
             let earlier = if last.len() < now.dice.len() { "…, " } else { "" };
-            self.note(&format!("Just rolled: {earlier}{}", listed(last)));
+            self.note(&format!("Just rolled: {earlier}{}", last.iter().join(", ")));
         }
         let menu = Menu::of(&choice.options);
         let question = if choice.question.is_empty() { &choice.name } else { &choice.question };
@@ -144,9 +146,8 @@ impl<'a> Asker<'a> {
     fn finish(self, roll: Roll) -> Result<(Roll, usize), Error> {
         if !self.typed.is_empty() {
             let problem = Diagnostic::new(Kind::Dice, "Too many dice: nothing has changed");
-            return Err(problem
-                .help(format!("left over: {}", listed(&Vec::from(self.typed))))
-                .into());
+            let help = format!("left over: {}", self.typed.iter().join(", "));
+            return Err(problem.help(help).into());
         }
         let is_text = self.onlooker.format == Format::Text;
         let written = if is_text { self.seen(&explanation(&roll.trace)) } else { 0 };
@@ -197,8 +198,4 @@ fn abandoned() -> Diagnostic {
 
 fn unquoted(typed: &str) -> &str {
     typed.trim_matches(['"', '“', '”']).trim()
-}
-
-fn listed(faces: &[i64]) -> String {
-    faces.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
 }

@@ -154,10 +154,8 @@ impl<'a> Command<'a> {
             ("correct", _) => {
                 let (path, value) =
                     rest.split_once('=').map_or((rest, None), |it| (it.0, Some(it.1)));
-                let (sheet, field) = path.split_once('.').unzip();
-                sheet
-                    .zip(field)
-                    .map(|(sheet, field)| Command::Correct(sheet.trim(), field.trim(), value))
+                let names = path.split_once('.');
+                names.map(|(sheet, field)| Command::Correct(sheet.trim(), field.trim(), value))
             }
             // The count comes first, since a copy's own name ends in a number.
             ("copy", _) => match rest.split_once(' ') {

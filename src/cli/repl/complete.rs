@@ -138,13 +138,8 @@ impl Vocabulary {
 
 /// What stands between the first brackets of `usage`, parted at its commas.
 fn bracketed(usage: &str) -> Vec<String> {
-    usage
-        .split(['(', ')'])
-        .nth(1)
-        .unwrap_or_default()
-        .split_terminator(", ")
-        .map(String::from)
-        .collect()
+    let inside = usage.split(['(', ')']).nth(1).unwrap_or_default();
+    inside.split_terminator(", ").map(String::from).collect()
 }
 
 /// A phrase as the language would write it.

@@ -77,8 +77,7 @@ fn sheet(session: &Session, name: &str, style: &Style) -> Result<Reply, Diagnost
     let (summary, mut document) = (Summary::of(&sheet), Document::default());
     document.heading(format!("{} ({})", summary.name, summary.kind));
     document.table(summary.table());
-    let fields: serde_json::Value =
-        sheet.fields().iter().map(|field| (field.name, json::value(&field.value))).collect();
+    let fields = json::object(sheet.fields().iter().map(|field| (field.name, &field.value)));
     let json = json!({"name": sheet.name(), "kind": key(sheet.kind()), "fields": fields});
     Ok(Reply { text: document.text(style), json })
 }

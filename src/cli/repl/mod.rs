@@ -20,6 +20,7 @@ use serde_json::json;
 use self::ask::Asker;
 use self::command::{Command, RealDice};
 use self::look::Onlooker;
+use crate::cli::asking::story;
 use crate::cli::disk::{Disk, OpenGame};
 use crate::core::diagnostic::{Diagnostic, Kind, Sources};
 use crate::session::game::{Action, Game};
@@ -181,13 +182,9 @@ impl<'a> Repl<'a> {
                 // Asking again tells another.
                 self.stories += 1;
                 let session = self.game.game().session();
-                let roll = session
-                    .story(&query.into(), &crate::cli::asking::story(outcome, self.stories))?;
-                return Ok(report::rolls(
-                    &[(session.ruleset().name(), &roll)],
-                    self.format,
-                    &style,
-                ));
+                let roll = session.story(&query.into(), &story(outcome, self.stories))?;
+                let rules = session.ruleset().name();
+                return Ok(report::rolls(&[(rules, &roll)], self.format, &style));
             }
             Command::Correct(sheet, field, None) => look::field(session, sheet, field)?,
             Command::Correct(sheet, field, Some(value)) => {
