@@ -11,14 +11,12 @@ use crate::core::ir::walk;
 struct Calls(Vec<Vec<(usize, Span)>>);
 
 fn call(step: &Step) -> Option<(usize, Span)> {
-    if let Step::Call { function, span, .. } = step {
-        Some((function.0 as usize, *span))
-    } else {
-        None
-    }
+    let Step::Call { function, span, .. } = step else { return None };
+    Some((function.0 as usize, *span))
 }
 
-fn calls_in(function: &Function) -> Vec<(usize, Span)> {
+/// The functions that one calls, and where.
+pub fn calls_in(function: &Function) -> Vec<(usize, Span)> {
     let mut calls = Vec::new();
     walk(&function.body, &mut |step| calls.extend(call(step)));
     calls

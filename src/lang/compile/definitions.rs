@@ -20,8 +20,8 @@ pub struct Site<'a> {
 /// Every declaration that could be read, those in blocks too, in the order in which reactions run.
 pub fn sites(layers: &[Layer]) -> Vec<Site<'_>> {
     let mut all = Vec::new();
-    for (layer, own) in layers.iter().enumerate() {
-        own.declarations().for_each(|it| add_site(&mut all, it, layer, Default::default()));
+    for declaration in layers.iter().flat_map(Layer::declarations) {
+        add_site(&mut all, declaration, Default::default());
     }
     // What `extend` has put in a parent's block still belongs to the ruleset that wrote it.
     let layer_of = layers_by_file(layers);
@@ -45,17 +45,11 @@ pub fn layers_by_file(layers: &[Layer]) -> FxHashMap<FileId, usize> {
 /// The sheet, the characteristic and the level that a declaration stands in.
 type Around<'a> = (Option<&'a Name>, Option<&'a Name>, Option<&'a ast::Level>);
 
-fn add_site<'a>(
-    all: &mut Vec<Site<'a>>,
-    declaration: &'a ast::Declaration,
-    layer: usize,
-    around: Around<'a>,
-) {
-    let (Some(keyword), (sheet, characteristic, level)) = (declaration.kind.keyword(), around)
-    else {
-        return;
-    };
-    all.push(Site { declaration, keyword, number: all.len(), layer, sheet, characteristic, level });
+/// Its layer and its number are left for [`sites`] to fill in.
+fn add_site<'a>(all: &mut Vec<Site<'a>>, declaration: &'a ast::Declaration, around: Around<'a>) {
+    let Some(keyword) = declaration.kind.keyword() else { return };
+    let (sheet, characteristic, level) = around;
+    all.push(Site { declaration, keyword, number: 0, layer: 0, sheet, characteristic, level });
     let mut members = Vec::new();
     if let ast::DeclarationKind::Sheet { name, members: own, .. } = &declaration.kind {
         members.extend(own.iter().map(|member| (member, (Some(name), None, None))));
@@ -66,7 +60,7 @@ fn add_site<'a>(
         }
     }
     members.sort_by_key(|(member, _)| member.span);
-    members.into_iter().for_each(|(member, around)| add_site(all, member, layer, around));
+    members.into_iter().for_each(|(member, around)| add_site(all, member, around));
 }
 
 /// A reaction, a step or a modifier, and the kind of sheet that it belongs to, if any.
@@ -189,6 +183,10 @@ impl<'a> Definitions<'a> {
             ancestors.push((0..layers.len()).map(stands_on).collect());
         }
         Self { layers, ancestors, ..Self::default() }
+    }
+
+    pub fn item(&self, id: ItemId) -> &Item<'a> {
+        &self.items[id.0 as usize]
     }
 
     /// The error for two overrides, each with its layer, of which neither stands on the other.

@@ -115,7 +115,6 @@ fn are_grades<'a>(results: impl Iterator<Item = &'a Expr>, ty: &Type) -> bool {
             _ => None,
         }
     };
-    let mut places: Vec<_> = results.filter_map(place).collect();
-    places.dedup();
+    let places = results.filter_map(place).dedup().collect_vec();
     places.len() > 2 && (places.is_sorted() || places.iter().rev().is_sorted())
 }

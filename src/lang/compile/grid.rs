@@ -32,7 +32,7 @@ impl Column {
             _ if matches!(self.value.ty, Type::Optional(_)) && low == NONE => "none".into(),
             Type::Enum(def) => {
                 let names = (low.max(0)..=high).map_while(|rank| def.values.get(rank as usize));
-                names.take(8).map(|it| &**it).collect::<Vec<_>>().join(" | ")
+                names.take(8).join(" | ")
             }
             Type::Bool if low == high => (low == 1).to_string(),
             Type::Int if low == high => low.to_string(),
@@ -46,17 +46,16 @@ impl Column {
 
 impl Grid {
     pub fn show(&self, values: &[Bounds]) -> String {
-        let shown = self.columns.iter().zip(values).map(|(column, &range)| column.show(range));
-        shown.collect::<Vec<_>>().join(", ")
+        self.columns.iter().zip(values).map(|(column, &range)| column.show(range)).join(", ")
     }
 
     /// A row's patterns, much as they are written.
     pub fn show_row(&self, cell: &Cell) -> String {
         let pattern = |(column, ranges): (&Column, &Vec<Bounds>)| match ranges[..] {
             [Bounds::ANY] => "_".into(),
-            _ => ranges.iter().map(|&range| column.show(range)).collect::<Vec<_>>().join(" | "),
+            _ => ranges.iter().map(|&range| column.show(range)).join(" | "),
         };
-        self.columns.iter().zip(cell).map(pattern).collect::<Vec<_>>().join(", ")
+        self.columns.iter().zip(cell).map(pattern).join(", ")
     }
 
     pub fn domain(&self) -> Cell {
@@ -131,11 +130,9 @@ impl Grid {
                     {
                         continue;
                     }
-                    Diagnostic::new(
-                        Kind::Warning,
-                        format!("{} has a row that can't be rolled", self.title),
-                    )
-                    .at(row.key_span, "the dice never give this")
+                    let message = format!("{} has a row that can't be rolled", self.title);
+                    Diagnostic::new(Kind::Warning, message)
+                        .at(row.key_span, "the dice never give this")
                 }
                 taken => {
                     let why = if taken.is_some() {
@@ -191,13 +188,10 @@ impl Grid {
 
 fn gap_error(grid: &Grid, rows: &[ast::Row], cells: &[Cell], gap: &[Bounds]) -> Diagnostic {
     let in_own_file = rows.first().filter(|row| row.span.file != grid.span.file);
-    let (first, in_own_file) =
-        (in_own_file.map_or(grid.span, |row| row.key_span), in_own_file.is_some());
-    let mut error = problem!("{}{NO_ROW}{}", grid.title, grid.show(gap)).help(if in_own_file {
-        "add a row for it"
-    } else {
-        "add a row for it, or a last row `else -> …`"
-    });
+    let first = in_own_file.map_or(grid.span, |row| row.key_span);
+    let or_else = if in_own_file.is_some() { "" } else { ", or a last row `else -> …`" };
+    let mut error = problem!("{}{NO_ROW}{}", grid.title, grid.show(gap))
+        .help(format!("add a row for it{or_else}"));
     if let ([gap], Type::Int) = (gap, &grid.columns[0].value.ty) {
         let beside = |touches: &dyn Fn(&Bounds) -> bool| {
             cells.iter().position(|cell| cell[0].iter().any(touches)).map(|n| rows[n].key_span)

@@ -26,7 +26,7 @@ impl Listed {
         let signature = self.item.and_then(|item| scope.signature(item)).unwrap_or(&none);
         let parts = |fields: &mut dyn Iterator<Item = (&Arc<str>, &Type, Bounds)>| {
             let part = |(name, ty, bounds)| format!("{name}: {}", scope.bounded_name(ty, bounds));
-            fields.map(part).collect::<Vec<_>>().join(", ")
+            fields.map(part).join(", ")
         };
         let params = |skip| {
             parts(&mut signature.params.iter().skip(skip).map(|it| (&it.name, &it.ty, it.bounds)))
@@ -97,16 +97,17 @@ impl Compiled {
             let is_unsaid = !(marking.contains(&site.layer)
                 || site.declaration.overrides
                 || self.layers[site.layer].is_interface());
-            (is_marked(site) || is_unsaid && self.does_anything(name)).then_some(name)
+            (is_marked(site) || is_unsaid && self.may(name, |it| !it.is_pure())).then_some(name)
         };
         sites.iter().filter_map(action).collect()
     }
 
-    fn does_anything(&self, callable: &str) -> bool {
+    /// Whether something that is called is a random table, or has acts that are `wanted`.
+    fn may(&self, callable: &str, wanted: fn(Acts) -> bool) -> bool {
         self.scope.callables.get(callable).is_some_and(|&Entry { item, .. }| {
             let detail = self.scope.signature(item).map(|it| it.detail);
             matches!(detail, Some(Detail::Table(Some(_))))
-                || self.scope.acts.get(item.0 as usize).is_some_and(|it| !it.is_pure())
+                || self.scope.acts.get(item.0 as usize).is_some_and(|&acts| wanted(acts))
         })
     }
 
@@ -130,11 +131,7 @@ impl Compiled {
 
     /// Whether a rule, a table or a hook may leave anything to chance.
     pub fn rolls(&self, name: &str) -> bool {
-        self.scope.callables.get(name).is_some_and(|&Entry { item, .. }| {
-            let detail = self.scope.signature(item).map(|it| it.detail);
-            matches!(detail, Some(Detail::Table(Some(_))))
-                || self.scope.acts.get(item.0 as usize).is_some_and(|it| it.rolls())
-        })
+        self.may(name, Acts::rolls)
     }
 
     /// The name, type and range of each parameter of a rule, a table or a hook.

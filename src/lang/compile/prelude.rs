@@ -2,6 +2,7 @@
 
 pub use std::sync::Arc;
 
+pub use itertools::Itertools;
 pub use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use super::purity::Acts;

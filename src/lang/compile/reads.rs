@@ -17,12 +17,8 @@ pub fn touched_by_loading(scope: &Scope, program: &Program) -> FxHashSet<(u32, u
     let fields = program.kinds.iter().flat_map(|kind| &kind.fields);
     let own = fields.flat_map(|field| [field.default, field.moving.low, field.moving.high]);
     let all = own.chain(program.kinds.iter().flat_map(|kind| [kind.levels, kind.loaded]));
-    touched(
-        scope,
-        program,
-        all.flatten().map(|id| &program.functions[id.0 as usize]).collect(),
-        true,
-    )
+    let functions = all.flatten().map(|id| &program.functions[id.0 as usize]);
+    touched(scope, program, functions.collect(), true)
 }
 
 fn touched<'a>(
@@ -51,36 +47,6 @@ fn touched<'a>(
     slots
 }
 
-/// What some functions can see of time as it passes, with nothing else happening.
-pub enum TimeRead {
-    None,
-    /// How long a trait has left.
-    TraitsLeft,
-    /// Where a clock stands.
-    Clock,
-}
-
-/// The most that these functions can see of the time of the family of clocks with this `base`.
-pub fn reads_time(
-    scope: &Scope,
-    program: &Program,
-    functions: Vec<FunctionId>,
-    base: Word,
-) -> TimeRead {
-    let read = reads(
-        scope,
-        program,
-        functions.iter().map(|it| &program.functions[it.0 as usize]).collect(),
-    );
-    if scope.clocks[base as usize].phase.is_some_and(|phase| read.contains(&(GLOBALS, phase))) {
-        TimeRead::Clock
-    } else if reads_time_left(program, functions) {
-        TimeRead::TraitsLeft
-    } else {
-        TimeRead::None
-    }
-}
-
 /// A value that changes as traits grow older.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ageing {
@@ -96,7 +62,7 @@ enum Ageing {
 ///
 /// This follows sheets' traits from register to register. They can be listed, counted and taken
 /// apart without showing their age. Any other use of them is taken to show it.
-fn reads_time_left(program: &Program, mut functions: Vec<FunctionId>) -> bool {
+pub fn reads_time_left(program: &Program, mut functions: Vec<FunctionId>) -> bool {
     let mut seen = FxHashSet::from_iter(functions.iter().copied());
     let mut ageing: FxHashMap<(FunctionId, Arg), Ageing> = FxHashMap::default();
     loop {

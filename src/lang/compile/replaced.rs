@@ -3,9 +3,10 @@
 //! A setting that removes a skill overrides the rules that name it. Their old bodies are compiled
 //! all the same, since an override keeps their signatures.
 
+use super::call_graph::calls_in;
 use super::definitions::{Definitions, Item, Work};
 use super::prelude::*;
-use crate::core::ir::walk;
+use super::types::has_part;
 
 #[derive(Default)]
 pub struct HeldBack(FxHashMap<ItemId, Vec<Diagnostic>>);
@@ -34,7 +35,7 @@ impl HeldBack {
         if defaults.any(|default| places().any(|(span, _)| default.span.holds(*span))) {
             return errors;
         }
-        if is_partly_unknown(&signature.result) {
+        if has_part(&signature.result, &|part| *part == Type::Never) {
             signature.result = Type::Never;
         }
         signature.has_effect = true;
@@ -47,35 +48,17 @@ impl HeldBack {
         if self.0.is_empty() {
             return;
         }
-        for (id, _) in (0..).zip(&defs.items).filter(|(_, item)| !item.replaced) {
-            let mut running = FunctionId(id);
-            while let Some(old) = defs.items[running.0 as usize].inherited
-                && calls(&program.functions[running.0 as usize], old)
+        for mut running in defs.items.iter().positions(|item| !item.replaced) {
+            while let Some(old) = defs.items[running].inherited
+                && calls_in(&program.functions[running]).iter().any(|it| it.0 == old.0 as usize)
             {
                 report.extend(self.0.remove(&old).unwrap_or_default());
-                running = old;
+                running = old.0 as usize;
             }
         }
         for id in self.0.keys() {
             let function = &mut program.functions[id.0 as usize];
             (function.body, function.result) = (Vec::new(), ZERO);
         }
-    }
-}
-
-fn calls(caller: &Function, callee: FunctionId) -> bool {
-    let mut found = false;
-    walk(&caller.body, &mut |step| {
-        found |= matches!(step, Step::Call { function, .. } if *function == callee);
-    });
-    found
-}
-
-fn is_partly_unknown(ty: &Type) -> bool {
-    match ty {
-        Type::Optional(inner) | Type::List(inner) => is_partly_unknown(inner),
-        Type::Tuple(parts) => parts.iter().any(is_partly_unknown),
-        Type::Record(def) => def.fields.iter().any(|field| is_partly_unknown(&field.ty)),
-        _ => *ty == Type::Never,
     }
 }

@@ -1,6 +1,7 @@
 //! The errors of one compilation, and the wording that many of them share.
 
 use std::cell::RefCell;
+use std::fmt::Display;
 
 use super::scope::Scope;
 use super::value::Typed;
@@ -116,11 +117,12 @@ pub fn twice(name: &Name, first: Span) -> Diagnostic {
 }
 
 /// "`a`, `b` or `c`", cut short if it is long.
-pub fn listed(names: &[&str], word: &str) -> String {
+pub fn listed(names: impl IntoIterator<Item = impl Display>, word: &str) -> String {
     const SHOWN: usize = 12;
-    let mut all: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-    if names.len() > SHOWN {
-        all.push(format!("{} more", names.len() - SHOWN));
+    let mut names = names.into_iter().fuse();
+    let mut all = Vec::from_iter(names.by_ref().take(SHOWN).map(|name| format!("`{name}`")));
+    if let more @ 1.. = names.count() {
+        all.push(format!("{more} more"));
     }
     match all.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} {word} {last}", rest.join(", ")),

@@ -1,12 +1,11 @@
 //! What the names of a stack of rulesets mean. Code is lowered against this, and never changes it.
 
-use crate::core::diagnostic::FileId;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::purity::Acts;
-use crate::core::diagnostic::Span;
+use crate::core::diagnostic::{FileId, Span};
 use crate::core::ir::{Bounds, EnumType, FunctionId, Kinds, MovingBounds, Role, Type, Word};
 use crate::lang::syntax::ast::Expr;
 

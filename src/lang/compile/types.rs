@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::scope::{Deck, Param, Scope, Signature};
 use crate::core::ir::{
     Bounds, DECK_OF, EnumType, RecordField, RecordType, Type, Word, capital, content,
@@ -73,6 +75,16 @@ pub fn is_vague(ty: &Type) -> bool {
     }
 }
 
+/// Whether any of the plain types that it is made of is `wanted`.
+pub fn has_part(ty: &Type, wanted: &impl Fn(&Type) -> bool) -> bool {
+    match ty {
+        Type::Optional(inner) | Type::List(inner) => has_part(inner, wanted),
+        Type::Tuple(parts) => parts.iter().any(|part| has_part(part, wanted)),
+        Type::Record(def) => def.fields.iter().any(|field| has_part(&field.ty, wanted)),
+        _ => wanted(ty),
+    }
+}
+
 pub fn is_within_limits(ty: &Type) -> bool {
     fn visit(ty: &Type, depth: usize, parts: &mut usize) -> bool {
         *parts += 1;
@@ -133,15 +145,13 @@ impl Scope {
                 "Sheet".into()
             }
             Type::Sheet(kinds) => {
-                let names = self.kinds_in(*kinds).map(|kind| &*self.kinds[kind as usize].type_name);
-                names.collect::<Vec<_>>().join(" | ")
+                self.kinds_in(*kinds).map(|kind| &self.kinds[kind as usize].type_name).join(" | ")
             }
             Type::Optional(inner) if **inner == Type::Never => "none".into(),
             Type::Optional(inner) => format!("{}?", self.bounded_name(inner, bounds)),
             Type::List(item) => format!("[{}]", self.bounded_name(item, bounds)),
             Type::Tuple(parts) => {
-                let parts: Vec<_> = parts.iter().map(|part| self.type_name(part)).collect();
-                format!("({})", parts.join(", "))
+                format!("({})", parts.iter().map(|part| self.type_name(part)).join(", "))
             }
         }
     }
@@ -170,7 +180,7 @@ impl Scope {
     /// `name(a: int, b: bool) -> int`
     pub fn signature_text(&self, name: &str, signature: &Signature) -> String {
         let param = |it: &Param| format!("{}: {}", it.name, self.bounded_name(&it.ty, it.bounds));
-        let params = signature.params.iter().map(param).collect::<Vec<_>>().join(", ");
+        let params = signature.params.iter().map(param).join(", ");
         match &signature.result {
             Type::Unit => format!("{name}({params})"),
             ty => format!("{name}({params}) -> {}", self.bounded_name(ty, signature.bounds)),

@@ -116,10 +116,8 @@ impl Types<'_> {
         match (want, valueless) {
             (Want::Nothing, _) | (Want::Either(_), Some(_)) => return Type::Unit,
             (_, Some(it)) => {
-                return problem!("This branch gives no value")
-                    .at(it.span, "it must end with one")
-                    .report_to(self.report)
-                    .ty;
+                let message = "This branch gives no value";
+                return self.report.fail(message, it.span, "it must end with one").ty;
             }
             _ => {}
         }

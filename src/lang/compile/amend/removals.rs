@@ -65,13 +65,12 @@ impl<'a> Resolver<'a> {
     /// Those that stand in what the removal names after `from`.
     fn held(&self, mut found: Vec<&'a Part<'a>>, removal: &Removal) -> Found<'a> {
         let (Some(from), first) = (&removal.from, found[0]) else { return Ok(found) };
-        let mut known = Vec::from_iter(found.iter().flat_map(|part| self.holders(part).next()));
+        let known = Vec::from_iter(found.iter().flat_map(|part| self.holders(part).next()));
         found.retain(|part| self.holders(part).any(|holder| holder == from.text));
         if found.is_empty() {
-            known.dedup();
             return Err(problem!("`{from}` has no `{} {}`", first.sort.word(), first.name)
                 .at(from.span, "it is not in this")
-                .help(format!("it is in {}", listed(&known, "and"))));
+                .help(format!("it is in {}", listed(known.iter().dedup(), "and"))));
         }
         Ok(found)
     }
@@ -92,17 +91,13 @@ impl<'a> Resolver<'a> {
             None => part.owner() != first.owner(),
         };
         let Some(second) = found.iter().skip(1).find(is_other) else { return Ok(found) };
-        let mut holders = Vec::from_iter(found.iter().flat_map(|part| self.holders(part).next()));
-        holders.sort_unstable();
-        holders.dedup();
+        let holders = found.iter().flat_map(|part| self.holders(part).next());
+        let holders = listed(holders.sorted_unstable().dedup(), "or");
         Err(problem!("There is more than one `{word} {name}`")
             .at(name.span, "nothing says which goes")
             .at(first.name.span, "it could be this")
             .at(second.name.span, "or this")
-            .help(format!(
-                "add `from` and {}, to remove all that are there",
-                listed(&holders, "or")
-            )))
+            .help(format!("add `from` and {holders}, to remove all that are there")))
     }
 }
 
@@ -115,11 +110,9 @@ fn no_label(name: &Name, removal: &Removal, all: &[&Part]) -> Diagnostic {
         }
         None => problem!("Each `{word} {name}` has a name").at(name.span, "say which goes"),
     };
-    let mut forms = Vec::from_iter(all.iter().map(|part| format!("remove {}", part.title())));
-    forms.dedup();
+    let forms = all.iter().map(|part| format!("remove {}", part.title())).dedup();
     let labels = all.iter().filter_map(|part| part.label.as_ref()).filter(|it| !it.is_empty());
-    let forms = listed(&Vec::from_iter(forms.iter().map(String::as_str)), "or");
-    let error = error.help(format!("write {forms}"));
+    let error = error.help(format!("write {}", listed(forms, "or")));
     match &removal.label {
         Some(label) => error.suggest(&label.text, labels),
         None => error,

@@ -160,11 +160,13 @@ impl<'a> Resolver<'a> {
     pub fn absent(&self, change: &Part, sort: Sort) -> Diagnostic {
         let (name, layer, word) = (&change.name, change.around.layer, sort.word());
         let verb = change.sort.word();
-        let error = match sort {
-            Sort::Declared(Keyword::Reaction(_) | Keyword::Step(_) | Keyword::Modify) => {
-                problem!("There is no `{word} {name}` to {verb}")
-            }
-            _ => problem!("There is no {word} `{name}` to {verb}"),
+        let listens = matches!(
+            sort,
+            Sort::Declared(Keyword::Reaction(_) | Keyword::Step(_) | Keyword::Modify)
+        );
+        let error = match listens {
+            true => problem!("There is no `{word} {name}` to {verb}"),
+            false => problem!("There is no {word} `{name}` to {verb}"),
         };
         let mut alike = self.namesakes(&name.text).filter(|part| part.sort == sort);
         if let Some((by, span)) = alike.find_map(|part| self.removal_of(part, layer)) {
@@ -186,10 +188,6 @@ impl<'a> Resolver<'a> {
             let is_field =
                 |it| matches!(it, Sort::Declared(Keyword::Field(_) | Keyword::Characteristic));
             let error = error.at(name.span, "").at(other.name.span, "this is what has that name");
-            let listens = matches!(
-                sort,
-                Sort::Declared(Keyword::Reaction(_) | Keyword::Step(_) | Keyword::Modify)
-            );
             let fits = verb == "remove" && (!listens || other.label.is_some())
                 || is_field(sort) && is_field(other.sort);
             return if fits { error.help(format!("write `{help}`")) } else { error };

@@ -48,9 +48,8 @@ impl<'a> Declarer<'a> {
                 .insert((space, text), Claim { keyword, layer, span, item, heads: Vec::new() });
             return true;
         };
-        let alike =
-            old.keyword == keyword || (old.keyword, keyword) == (Keyword::Hook, Keyword::Rule);
-        let alike = alike || (old.keyword, keyword) == (Keyword::Rule, Keyword::Hook);
+        let is_routine = |it| matches!(it, Keyword::Rule | Keyword::Hook);
+        let alike = old.keyword == keyword || is_routine(old.keyword) && is_routine(keyword);
         if overrides && alike && old.layer != layer {
             old.heads.retain(|&(head, _)| !self.defs.ancestors[layer][head]);
             old.heads.push((layer, span));
@@ -92,11 +91,9 @@ impl<'a> Declarer<'a> {
         let error = problem!("There is no {word} `{name}` to override")
             .at(name.span, "no parent of this ruleset declares it")
             .help("for a new one, leave out `override`");
-        let known = self
-            .claims
-            .iter()
-            .filter(|((its, _), claim)| *its == space && claim.keyword == keyword);
-        self.report.unknown(&self.scope, error, &name.text, known.map(|((_, name), _)| *name));
+        let alike = self.claims.iter().filter(|(_, claim)| claim.keyword == keyword);
+        let known = alike.filter_map(|(&(its, name), _)| (its == space).then_some(name));
+        self.report.unknown(&self.scope, error, &name.text, known);
     }
 
     /// Declares something that is called.
@@ -110,8 +107,7 @@ impl<'a> Declarer<'a> {
         if self.gives_way(Space::Callable, site, name, item) {
             return None;
         }
-        let claimed = self.claim(Space::Callable, site, name, Some(item));
-        if !claimed {
+        if !self.claim(Space::Callable, site, name, Some(item)) {
             self.item_mut(item).replaced = true;
             return None;
         }

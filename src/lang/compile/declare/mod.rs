@@ -61,8 +61,7 @@ pub fn declare<'a>(layers: &'a [Layer], changes: &Resolved, report: &'a Report) 
     this.follow_adjusted_levels();
     this.steps(&sites);
     this.list_derived();
-    this.listing
-        .retain(|listed| !listed.item.is_some_and(|it| this.defs.items[it.0 as usize].replaced));
+    this.listing.retain(|listed| !listed.item.is_some_and(|it| this.defs.item(it).replaced));
     this.listing.sort_by_key(|listed| listed.site);
     this
 }

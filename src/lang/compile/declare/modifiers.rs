@@ -72,7 +72,7 @@ impl<'a> Declarer<'a> {
                 "to change what a rule or a table gives, write `after {name} {{ result = … }}`"
             );
             if !points.is_empty() {
-                help += &format!("; or modify {}", listed(&points, "or"));
+                help += &format!("; or modify {}", listed(points, "or"));
             }
             error.at(name.span, "this is not a `modifier`, a field or a derived value").help(help)
         } else {

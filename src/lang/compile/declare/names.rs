@@ -115,9 +115,7 @@ impl<'a> Declarer<'a> {
             kept.push((&*value.text, Some(value.span)));
         }
         if kept.is_empty() {
-            problem!("`{name}` has no values")
-                .at(name.span, "it needs at least one")
-                .report_to(self.report);
+            self.report.fail(format!("`{name}` has no values"), name.span, "it needs at least one");
         }
         let claimed = self.claim_type(site, name);
         if claimed {
@@ -148,14 +146,10 @@ impl<'a> Declarer<'a> {
         let (kind, number) = (self.owner(site).unwrap_or(GLOBALS), self.scope.decks.len());
         let built_in =
             self.scope.member(kind, &name.text).is_some_and(|it| it.entry.span.is_none());
+        let space = if kind == GLOBALS { Space::Value } else { Space::Member(kind) };
         if kind != GLOBALS && built_in {
             return self.report.add(taken(&name.text, name.span, None));
-        } else if !self.claim(
-            if kind == GLOBALS { Space::Value } else { Space::Member(kind) },
-            site,
-            name,
-            None,
-        ) {
+        } else if !self.claim(space, site, name, None) {
             return;
         }
         let mut list = |part: &str, work| {

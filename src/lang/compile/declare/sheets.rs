@@ -96,13 +96,8 @@ impl<'a> Declarer<'a> {
     fn built_in_member(&mut self, kind: u32, name: &str, role: Role, work: Work<'a>) {
         let item = self.item(name, Span::default(), work);
         let slot = Some((self.slot(kind, name, Span::default(), role, Some(item)), role));
-        let member = Member {
-            entry: Entry { item, span: None },
-            slot,
-            changed: None,
-            adjusted: None,
-            is_hidden: false,
-        };
+        let entry = Entry { item, span: None };
+        let member = Member { entry, slot, changed: None, adjusted: None, is_hidden: false };
         self.scope.kinds[kind as usize].members.insert(name.into(), member);
     }
 

@@ -51,7 +51,7 @@ impl<'a> Declarer<'a> {
 
     fn nothing_to_step_into(&self, name: &Name) {
         let (scope, text) = (&self.scope, &name.text);
-        let work = scope.callables.get(text).map(|it| &self.defs.items[it.item.0 as usize].work);
+        let work = scope.callables.get(text).map(|it| &self.defs.item(it.item).work);
         let (what, instead) = match work {
             Some(Work::Point(..)) => ("a modifier", format!("modify {name} by …")),
             Some(Work::Clock(..)) => ("a clock", format!("every {name} {{ … }}")),

@@ -114,9 +114,9 @@ impl Code {
         self.arith(Arith::Unequal, value, NOTHING)
     }
 
-    /// Joins truth values with `And` or `Or`.
-    pub fn combine(&mut self, op: Arith, truths: impl IntoIterator<Item = Arg>) -> Arg {
-        let joined = truths.into_iter().reduce(|a, b| self.arith(op, a, b));
+    /// Joins truth values with `And` or `Or`, or numbers with `Add`.
+    pub fn combine(&mut self, op: Arith, values: impl IntoIterator<Item = Arg>) -> Arg {
+        let joined = values.into_iter().reduce(|a, b| self.arith(op, a, b));
         joined.unwrap_or(Arg::Word((op == Arith::And).into()))
     }
 

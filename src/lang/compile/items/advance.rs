@@ -12,8 +12,9 @@
 
 use super::clocks::cycle;
 use super::*;
+use crate::core::ir::GLOBALS;
 use crate::lang::compile::definitions::Tick;
-use crate::lang::compile::reads::{TimeRead, reads, reads_time};
+use crate::lang::compile::reads::{reads, reads_time_left};
 
 const NEVER: Arg = Arg::Word(i64::MAX);
 
@@ -175,22 +176,26 @@ impl<'a> Family<'a> {
     fn leap(&self, cx: &mut Lowerer, phase: Arg, left: Arg) -> Arg {
         let (scope, program) = (cx.scope, cx.program);
         let deciders: Vec<_> = self.periods.iter().map(|it| it.deciders(scope)).collect();
-        let functions = deciders.iter().flatten().map(|it| &program.functions[it.0 as usize]);
-        let (read, watched) = (reads(scope, program, functions.collect()), self.is_watched());
+        let read_by = |all: &[FunctionId]| {
+            reads(scope, program, all.iter().map(|it| &program.functions[it.0 as usize]).collect())
+        };
+        let (read, watched) = (read_by(&deciders.concat()), self.is_watched());
         let seen = |it: &&Countdown| watched || read.contains(&(it.kind, it.slot));
         let [timers, traits] = [true, false].map(|timers| {
             self.soonest(cx, self.countdowns.iter().filter(seen).filter(|it| it.is_timer == timers))
         });
         let end = cx.code.arith(Arith::Min, timers, traits);
         let mut leap = cx.code.arith(Arith::Min, left, end);
+        let clock = scope.clocks[self.base as usize].phase;
         for (period, deciders) in self.periods.iter().zip(deciders) {
-            let idle = match reads_time(scope, program, deciders, self.base) {
-                TimeRead::None => period.idle.into(),
-                TimeRead::TraitsLeft => {
-                    let ageless = cx.code.arith(Arith::Equal, traits, NEVER);
-                    cx.code.arith(Arith::And, period.idle, ageless)
-                }
-                TimeRead::Clock => ZERO,
+            // It is not idle if it reads where a clock stands, or the age of a trait that ages.
+            let idle = if clock.is_some_and(|slot| read_by(&deciders).contains(&(GLOBALS, slot))) {
+                ZERO
+            } else if reads_time_left(program, deciders) {
+                let ageless = cx.code.arith(Arith::Equal, traits, NEVER);
+                cx.code.arith(Arith::And, period.idle, ageless)
+            } else {
+                period.idle.into()
             };
             let since = period.since(&mut cx.code, phase);
             let until = cx.code.arith(Arith::Subtract, Arg::Word(period.size), since);

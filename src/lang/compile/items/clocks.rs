@@ -18,11 +18,10 @@ pub fn clock(cx: &mut Lowerer, rank: Word, multiple: Option<&(Expr, Name)>) -> B
         let finer = cx.names.value_named("Clock", unit)?;
         let (size, base) = cx.names.clock_size(finer as usize, unit.span)?;
         match times?.saturating_mul(size) {
-            ..=0 => drop(
-                problem!("A clock must last at least one tick of another")
-                    .at(count.span, "this is less than 1")
-                    .report_to(cx.report),
-            ),
+            ..=0 => {
+                let message = "A clock must last at least one tick of another";
+                cx.report.fail(message, count.span, "this is less than 1");
+            }
             size @ ..=LONGEST_CYCLE => return Some(Detail::Clock { size, base }),
             _ => too_long(cx, count.span),
         }
@@ -36,7 +35,7 @@ pub fn make_duration(cx: &mut Lowerer, defs: &Definitions) -> Typed {
     let (count, clock) = (cx.code.param(), cx.code.param());
     let result = cx.code.variable(ZERO);
     cx.switch(clock.into(), cx.scope.clocks.len(), |cx, n| {
-        cx.code.span = defs.items[cx.scope.clocks[n].item.0 as usize].span;
+        cx.code.span = defs.item(cx.scope.clocks[n].item).span;
         if let Some((size, base)) = cx.names.clock_size(n, cx.code.span) {
             let duration = cx.duration(count.into(), size, base);
             cx.code.set(result, duration);

@@ -158,7 +158,7 @@ pub fn adjusted(
     let mut base = cx.underneath(|cx| cx.read_member(&sheet, member, item.span));
     if let (Some((_, Role::Traits)), Some(item)) =
         (member.slot, cx.program.kinds[kind as usize].levels)
-        && let Work::Levels(_, characteristics) = &defs.items[item.0 as usize].work
+        && let Work::Levels(_, characteristics) = &defs.item(item).work
     {
         base.arg =
             levels::with_granted(cx, &sheet, characteristics, |_, _, _, _| {}).unwrap_or(base.arg);

@@ -43,9 +43,8 @@ impl Lowerer<'_> {
         };
         let (from, to) = (end(&level.from), level.to.as_ref().map(end));
         if matches!((from, to), (Arg::Word(from), Some(Arg::Word(to))) if to < from) {
-            problem!("This level ends before it starts")
-                .at(level.from.span, "no rating is in it")
-                .report_to(self.report);
+            let message = "This level ends before it starts";
+            self.report.fail(message, level.from.span, "no rating is in it");
         }
         let above = self.code.arith(Arith::AtMost, from, rating);
         let below = to.map(|to| self.code.arith(Arith::AtMost, rating, to));

@@ -50,14 +50,7 @@ pub fn lower<'a>(
     });
     for (other, contract) in contracts {
         let overrides = Some(other) == item.inherited;
-        rules::conform(
-            cx,
-            item,
-            &mut signature,
-            contract,
-            &defs.items[other.0 as usize],
-            overrides,
-        );
+        rules::conform(cx, item, &mut signature, contract, defs.item(other), overrides);
     }
     (function, signature)
 }

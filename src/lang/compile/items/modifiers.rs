@@ -41,9 +41,8 @@ pub fn point(
 ) -> Built {
     let mut params = cx.parameters(Vec::new(), written, true);
     if let Some(clash) = params.iter().find(|it| &*it.name == "base") {
-        problem!("The name `base` is taken")
-            .at(clash.span, "every modifier has this parameter already")
-            .report_to(cx.report);
+        let message = "The name `base` is taken";
+        cx.report.fail(message, clash.span, "every modifier has this parameter already");
     }
     let args = &cx.declare_params(&params);
     let (name, base) = (cx.context.owner, Typed::int(cx.code.param()));
@@ -228,40 +227,31 @@ impl Adjusting<'_> {
     }
 
     fn replace(&self, cx: &mut Lowerer, value: Arg, label: Arg) {
-        cx.explain(|cx| {
-            let counts = cx.code.arith(Arith::Unequal, value, self.total);
-            cx.when(counts, |cx| {
-                let [new, old] = [value, self.total.into()]
-                    .map(|it| cx.shown(Typed::new(it, self.target.base.ty.clone())));
-                let label = Typed::new(label, Type::Text);
-                let whose = self.whose(&mut cx.code, "", ": ");
-                cx.code.line(["{}", "", "{}{} in place of {}"], &[&label, &whose, &new, &old]);
-            });
+        explain_change(cx, value, self.total.into(), |cx| {
+            let [new, old] = [value, self.total.into()]
+                .map(|it| cx.shown(Typed::new(it, self.target.base.ty.clone())));
+            let label = Typed::new(label, Type::Text);
+            let whose = self.whose(&mut cx.code, "", ": ");
+            cx.code.line(["{}", "", "{}{} in place of {}"], &[&label, &whose, &new, &old]);
         });
         cx.code.set(self.total, value);
     }
 
     fn add(&self, code: &mut Code, amount: Arg, label: Arg) {
         code.update(self.total, Arith::Add, amount);
-        code.explain(|code| {
-            let counts = code.arith(Arith::Unequal, amount, ZERO);
-            code.when(counts, |code| {
-                let (label, whose) = (Typed::new(label, Type::Text), self.whose(code, "to ", ""));
-                code.line(["{}", "{+}", "{}"], &[&label, &Typed::int(amount), &whose]);
-            });
+        explain_change(code, amount, ZERO, |code| {
+            let (label, whose) = (Typed::new(label, Type::Text), self.whose(code, "to ", ""));
+            code.line(["{}", "{+}", "{}"], &[&label, &Typed::int(amount), &whose]);
         });
     }
 
     fn limit(&self, code: &mut Code, bound: Arg, label: Arg, is_floor: bool) {
         let limited = code.arith(if is_floor { Arith::Max } else { Arith::Min }, self.total, bound);
-        code.explain(|code| {
-            let counts = code.arith(Arith::Unequal, limited, self.total);
+        explain_change(code, limited, self.total.into(), |code| {
             let remark = if is_floor { "{}raised from {}" } else { "{}lowered from {}" };
-            code.when(counts, |code| {
-                let (label, whose) = (Typed::new(label, Type::Text), self.whose(code, "", ", "));
-                let values = [&label, &Typed::int(limited), &whose, &Typed::int(self.total)];
-                code.line(["{}", "{}", remark], &values);
-            });
+            let (label, whose) = (Typed::new(label, Type::Text), self.whose(code, "", ", "));
+            let values = [&label, &Typed::int(limited), &whose, &Typed::int(self.total)];
+            code.line(["{}", "{}", remark], &values);
         });
         code.set(self.total, limited);
     }
@@ -271,15 +261,20 @@ impl Adjusting<'_> {
         let Adjustable { bounds, args: [sheet], .. } = self.target else { return };
         let total = self.total.into();
         let held = cx.silent("A bound", |cx| cx.code.clamped(sheet, total, *bounds, moving));
-        cx.code.explain(|code| {
-            let counts = code.arith(Arith::Unequal, held, total);
-            code.when(counts, |code| {
-                let values = [&self.whose(code, "", ""), &Typed::int(held), &Typed::int(total)];
-                code.line(["{}", "{}", "it stops here, short of {}"], &values);
-            });
+        explain_change(&mut cx.code, held, total, |code| {
+            let values = [&self.whose(code, "", ""), &Typed::int(held), &Typed::int(total)];
+            code.line(["{}", "{}", "it stops here, short of {}"], &values);
         });
         cx.code.set(self.total, held);
     }
+}
+
+/// Adds what `lower` explains, unless `new` is the same as `old`.
+fn explain_change<E: Emit>(out: &mut E, new: Arg, old: Arg, lower: impl FnOnce(&mut E)) {
+    out.explain(|out| {
+        let differs = out.code().arith(Arith::Unequal, new, old);
+        out.when(differs, lower);
+    });
 }
 
 /// Makes an addition the best bonus or the worst penalty of its `type`, if it is.

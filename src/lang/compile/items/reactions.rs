@@ -12,7 +12,7 @@ use crate::lang::compile::purity::Ban;
 
 /// The owners' kind, for a reaction that says `any`.
 fn owners_of_any(defs: &Definitions, reaction: ItemId) -> Option<u32> {
-    match &defs.items[reaction.0 as usize].work {
+    match &defs.item(reaction).work {
         Work::Reaction(listener) if listener.what.any => listener.kind,
         _ => None,
     }
@@ -27,7 +27,7 @@ pub fn event(
     let params = cx.parameters(Vec::new(), written, true);
     let args = cx.declare_params(&params);
     for &(reaction, kind) in reactions {
-        let name = Name::new(cx.context.owner, defs.items[reaction.0 as usize].span);
+        let name = Name::new(cx.context.owner, defs.item(reaction).span);
         let any = owners_of_any(defs, reaction).is_some();
         hearing(cx, kind, subject(&args, any), &name, |cx, sheet| {
             let all =

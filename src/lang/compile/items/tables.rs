@@ -25,11 +25,8 @@ pub fn table(
     let name = &table.name;
     let (params, columns, roll) = keys(cx, table);
     let grid = Grid { columns, title: format!("The table `{name}`"), span: name.span };
-    cx.frame.extent = table
-        .rows
-        .last()
-        .filter(|_| table.file.is_none())
-        .map_or(name.span, |last| name.span.to(last.span));
+    let last = table.rows.last().filter(|_| table.file.is_none());
+    cx.frame.extent = last.map_or(name.span, |last| name.span.to(last.span));
     let mut outputs = outputs(cx, table, inherited);
 
     // The table's own rows are read first, since they give its columns their types.
@@ -116,9 +113,8 @@ fn keys(cx: &mut Lowerer, table: &ast::Table) -> (Vec<Param>, Vec<Column>, Optio
         Some(bounds) => Param { bounds, ..Param::new("roll", Type::Int, dice.span) },
         None => {
             if cx.report.count() == errors {
-                problem!("A table's dice must be known before anything runs")
-                    .at(dice.span, "use only numbers and constants here")
-                    .report_to(cx.report);
+                let message = "A table's dice must be known before anything runs";
+                cx.report.fail(message, dice.span, "use only numbers and constants here");
             }
             Param::new("roll", Type::Never, dice.span)
         }

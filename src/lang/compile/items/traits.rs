@@ -27,9 +27,8 @@ pub fn trait_type(cx: &mut Lowerer, defs: &Definitions) -> Built {
         let param = Param { bounds, ..Param::new(&name.text, ty, name.span) };
         match places.get_mut(&*name.text) {
             _ if TRAIT_PARTS.contains(&&*name.text) => {
-                problem!("The name `{name}` is taken")
-                    .at(name.span, "every trait has this already")
-                    .report_to(cx.report);
+                let message = format!("The name `{name}` is taken");
+                cx.report.fail(message, name.span, "every trait has this already");
             }
             None => {
                 places.insert(&*name.text, (params.len(), kind));

@@ -147,26 +147,19 @@ impl Lowerer<'_> {
     }
 
     fn steps_of(&mut self, range: &Expr) -> Bounds {
-        let ends = match &range.kind {
-            ExprKind::Range(low, high) => {
-                Some(self.closed_range(low.as_deref(), high.as_deref(), range.span))
-            }
-            _ => None,
-        };
-        match ends {
-            Some((Arg::Word(low), Arg::Word(high)))
-                if low <= high && high.abs_diff(low) < MOST_STEPS =>
-            {
+        if let ExprKind::Range(low, high) = &range.kind
+            && let (Arg::Word(low), Arg::Word(high)) =
+                self.closed_range(low.as_deref(), high.as_deref(), range.span)
+        {
+            if low <= high && high.abs_diff(low) < MOST_STEPS {
                 return Bounds { low, high };
             }
-            Some((Arg::Word(_), Arg::Word(_))) => {
-                problem!("`over` takes from 1 to {MOST_STEPS} steps").at(range.span, "not these")
-            }
-            _ => {
-                problem!("`over` needs a range of plain numbers").at(range.span, "such as `1..10`")
-            }
+            let message = format!("`over` takes from 1 to {MOST_STEPS} steps");
+            self.report.fail(message, range.span, "not these");
+        } else {
+            let message = "`over` needs a range of plain numbers";
+            self.report.fail(message, range.span, "such as `1..10`");
         }
-        .report_to(self.report);
         Bounds { low: 0, high: 0 }
     }
 }

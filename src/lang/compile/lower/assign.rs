@@ -116,17 +116,14 @@ impl Lowerer<'_> {
                     && !self.names.is_assignable(name) =>
             {
                 let hint = self.global(&Global::Deck(deck), expr.span).ty;
-                return Some(Target {
-                    root: Root::Sheet(self.expr(expr, Some(&hint))),
-                    path: Vec::new(),
-                });
+                let deck = self.expr(expr, Some(&hint));
+                return Some(Target { root: Root::Sheet(deck), path: Vec::new() });
             }
             ExprKind::Name(name) => return self.named_target(name, expr.span),
             ExprKind::Field(base, _) | ExprKind::Index(base, _) => base,
             _ => {
-                problem!("This can't be assigned to")
-                    .at(expr.span, "it is not a name or a field")
-                    .report_to(self.report);
+                let message = "This can't be assigned to";
+                self.report.fail(message, expr.span, "it is not a name or a field");
                 return None;
             }
         };
@@ -158,9 +155,8 @@ impl Lowerer<'_> {
                 Some(target)
             }
             (_, None) => {
-                problem!("This can't be changed")
-                    .at(base.span, "only `let` names and sheets can")
-                    .report_to(self.report);
+                let message = "This can't be changed";
+                self.report.fail(message, base.span, "only `let` names and sheets can");
                 None
             }
         }

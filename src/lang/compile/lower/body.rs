@@ -87,9 +87,8 @@ impl Lowerer<'_> {
 
     pub fn leave(&mut self, value: Option<&Expr>, span: Span) -> Typed {
         if !self.code.can_return() {
-            return problem!("`return` can't be used here")
-                .at(span, "there is no rule to leave")
-                .report_to(self.report);
+            let message = "`return` can't be used here";
+            return self.report.fail(message, span, "there is no rule to leave");
         }
         let hint = self.frame.result.as_ref().and_then(Returned::hint);
         let value =

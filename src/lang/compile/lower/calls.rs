@@ -22,9 +22,8 @@ impl Lowerer<'_> {
             (text, _) if self.scope.callables.contains_key(text) => self.names.signature(name),
             ("inherited", Some(item)) => self.names.entry(Entry { item, span: None }, name),
             ("inherited", None) => {
-                problem!("`inherited` can only be used in an `override` or an `instead of`")
-                    .at(name.span, "nothing is being replaced here")
-                    .report_to(self.report);
+                let message = "`inherited` can only be used in an `override` or an `instead of`";
+                self.report.fail(message, name.span, "nothing is being replaced here");
                 None
             }
             _ => match super::built_in::call(self, name, args, hint) {
@@ -48,14 +47,10 @@ impl Lowerer<'_> {
             _ => (Vec::new(), args),
         };
         let args = match signature.detail {
-            Detail::Record => self.arguments(
-                name,
-                &signature.params,
-                given,
-                &self.by_name(&signature.params, args),
-            ),
-            _ => self.arguments(name, &signature.params, given, args),
+            Detail::Record => self.by_name(&signature.params, args),
+            _ => Cow::Borrowed(args),
         };
+        let args = self.arguments(name, &signature.params, given, &args);
         if Some(item) == stood_in_for {
             return self.inherit(signature, args);
         }
@@ -175,11 +170,9 @@ impl Lowerer<'_> {
             });
         }
         if let [first, ..] = missing[..] {
-            let names = listed(&Vec::from_iter(missing.iter().map(|it| &*it.name)), "and");
+            let names = listed(missing.iter().map(|it| &it.name), "and");
             let remark = format!("`{}` is {}", first.name, self.scope.describe(&first.ty));
-            problem!("`{callee}` also needs {names}")
-                .at(self.code.span, remark)
-                .report_to(self.report);
+            self.report.fail(format!("`{callee}` also needs {names}"), self.code.span, remark);
         }
         args
     }
@@ -226,12 +219,10 @@ impl Lowerer<'_> {
         let label = format!("{} for {}", spaced(&table.text), vec!["{}"; keys.len()].join(", "));
         let (figure, remark) = match &found.ty {
             Type::Record(def) => {
-                let parts = def.fields.iter().enumerate();
-                values.extend(
-                    parts.map(|(n, it)| Typed::new(self.code.part(found.arg, n), it.ty.clone())),
-                );
-                let parts = def.fields.iter().map(|it| format!("{} {{}}", spaced(&it.name)));
-                ("", parts.collect::<Vec<_>>().join(", "))
+                for (n, field) in def.fields.iter().enumerate() {
+                    values.push(Typed::new(self.code.part(found.arg, n), field.ty.clone()));
+                }
+                ("", def.fields.iter().map(|it| format!("{} {{}}", spaced(&it.name))).join(", "))
             }
             ty => {
                 values.push(self.shown(found.clone()));
@@ -262,9 +253,8 @@ impl Lowerer<'_> {
         };
         let Some((item, signature)) = callee else { return self.skim(args) };
         let Some(first) = signature.params.first() else {
-            return problem!("`{name}` takes no sheet")
-                .at(base.span, "leave this out")
-                .report_to(self.report);
+            let message = format!("`{name}` takes no sheet");
+            return self.report.fail(message, base.span, "leave this out");
         };
         let given = vec![Some(self.pass(value, first, base.span))];
         let args = self.arguments(name, &signature.params, given, args);

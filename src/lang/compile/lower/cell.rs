@@ -53,10 +53,9 @@ impl Lowerer<'_> {
             (Some(ty @ Type::Enum(def)), _) => match rank(&def.values) {
                 Some(rank) => Typed::new(Arg::Word(rank as Word), ty.clone()),
                 None => {
-                    let values = Vec::from_iter(def.values.iter().map(|value| &**value));
                     let error = problem!("`{}` has no value `{words}`", def.name).at(span, "");
-                    let error = error.help(format!("it can be {}", listed(&values, "or")));
-                    self.names.unknown(error, &key(words), values)
+                    let error = error.help(format!("it can be {}", listed(&def.values, "or")));
+                    self.names.unknown(error, &key(words), &def.values)
                 }
             },
             (Some(Type::Name), _) => Typed::new(self.code.literal(&key(words)).arg, Type::Name),

@@ -2,26 +2,18 @@
 
 use super::*;
 use crate::core::ir::GLOBALS;
+use crate::lang::compile::types::has_part;
 
 /// Whether a value of this type can name a sheet of these kinds.
 fn can_name(ty: &Type, kinds: Kinds) -> bool {
-    match ty {
-        Type::Sheet(own) => own & kinds != 0,
-        Type::Optional(inner) | Type::List(inner) => can_name(inner, kinds),
-        Type::Tuple(parts) => parts.iter().any(|part| can_name(part, kinds)),
-        Type::Record(def) => def.fields.iter().any(|field| can_name(&field.ty, kinds)),
-        _ => false,
-    }
+    has_part(ty, &|part| matches!(part, Type::Sheet(own) if own & kinds != 0))
 }
 
 impl Lowerer<'_> {
     /// The kinds that can have any number of sheets.
     pub fn plural_kinds(&self) -> Kinds {
-        let kinds = self.scope.kinds_in(Kinds::MAX);
-        kinds
-            .filter(|&kind| self.scope.kinds[kind as usize].single.is_none())
-            .map(|it| 1 << it)
-            .sum()
+        let is_plural = |&kind: &u32| self.scope.kinds[kind as usize].single.is_none();
+        self.scope.kinds_in(Kinds::MAX).filter(is_plural).map(|kind| 1 << kind).sum()
     }
 
     /// The kinds that a sheet of this type can be, if it is to be `done` to.
@@ -81,13 +73,10 @@ impl Lowerer<'_> {
     pub fn dismiss(&mut self, who: &Expr) -> Typed {
         self.act(Acts::WRITE, self.code.span);
         let mut gone = self.needed(who, Some(&list_of(Type::Sheet(self.plural_kinds()))));
-        let item = if let Type::List(item) = &gone.ty {
-            (**item).clone()
-        } else {
-            let item = gone.ty.clone();
+        if !matches!(gone.ty, Type::List(_)) {
             gone = Typed::new(self.code.build(Build::List, &[gone.arg]), list_of(gone.ty));
-            item
-        };
+        }
+        let item = self.types.item_of(&gone.ty, who.span);
         let Some(kinds) = self.kinds_for("dismissed", &item, who.span) else { return Typed::UNIT };
         let ty = list_of(Type::Sheet(kinds));
         let gone = Typed::new(self.coerce(gone, &ty, who.span), ty);

@@ -132,9 +132,8 @@ impl Lowerer<'_> {
             Type::Never => self.expr(index, Some(&Type::Never)),
             other => {
                 let remark = format!("this is {}", self.scope.describe(other));
-                problem!("Only a list, a tuple or a sheet can be followed by `[…]`")
-                    .at(at, remark)
-                    .report_to(self.report)
+                let message = "Only a list, a tuple or a sheet can be followed by `[…]`";
+                self.report.fail(message, at, remark)
             }
         };
         Subscript::Unknown

@@ -69,9 +69,8 @@ impl Lowerer<'_> {
             Type::Never => &[],
             other => {
                 let message = format!("This takes apart a tuple of {}", binders.len());
-                Diagnostic::check(message)
-                    .at(span, format!("but it is given {}", self.scope.describe(other)))
-                    .report_to(self.report);
+                let remark = format!("but it is given {}", self.scope.describe(other));
+                self.report.fail(message, span, remark);
                 &[]
             }
         };

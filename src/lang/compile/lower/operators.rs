@@ -7,16 +7,12 @@ use crate::lang::compile::graded;
 
 impl Lowerer<'_> {
     pub fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Typed {
-        if op == UnaryOp::Not {
-            let truth = self.expect(operand, &Type::Bool);
-            return Typed::bool(self.code.not(truth));
+        let value = self.expect(operand, if op == UnaryOp::Not { &Type::Bool } else { &Type::Int });
+        match op {
+            UnaryOp::Not => Typed::bool(self.code.not(value)),
+            UnaryOp::Plus => Typed::int(value),
+            UnaryOp::Negate => Typed::int(self.code.arith(Arith::Subtract, ZERO, value)),
         }
-        let number = self.expect(operand, &Type::Int);
-        Typed::int(if op == UnaryOp::Plus {
-            number
-        } else {
-            self.code.arith(Arith::Subtract, ZERO, number)
-        })
     }
 
     pub fn operators(&mut self, first: &Expr, links: &[Link], hint: Option<&Type>) -> Typed {

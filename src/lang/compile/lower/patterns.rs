@@ -17,10 +17,9 @@ impl Lowerer<'_> {
             Type::Enum(def) => vec![Bounds { low: 0, high: def.values.len() as i64 - 1 }],
             Type::Never => Vec::new(),
             other => {
-                let error = problem!("A key must be a number, an enum value or a truth value");
-                let value = error
-                    .at(span, format!("this is {}", self.scope.describe(other)))
-                    .report_to(self.report);
+                let message = "A key must be a number, an enum value or a truth value";
+                let remark = format!("this is {}", self.scope.describe(other));
+                let value = self.report.fail(message, span, remark);
                 return Column { value, domain: Vec::new(), rolled: None };
             }
         };
@@ -49,10 +48,8 @@ impl Lowerer<'_> {
                 vec![bounds]
             }
             None if let Some((ends, totals)) = self.totals(subject) => {
-                return Column {
-                    rolled: Some(totals),
-                    ..self.column(value, vec![ends], subject.span)
-                };
+                let column = self.column(value, vec![ends], subject.span);
+                return Column { rolled: Some(totals), ..column };
             }
             None => vec![Bounds::ANY],
         };
@@ -86,11 +83,8 @@ impl Lowerer<'_> {
                 }).report_to(self.report);
                 return None;
             }
-            let sets = row
-                .patterns
-                .iter()
-                .zip(&grid.columns)
-                .map(|(it, key)| self.pattern(it, &key.value.ty));
+            let keyed = row.patterns.iter().zip(&grid.columns);
+            let sets = keyed.map(|(it, key)| self.pattern(it, &key.value.ty));
             sets.collect::<Vec<_>>().into_iter().collect()
         };
         let cells: Option<_> = rows.iter().map(cell).collect::<Vec<_>>().into_iter().collect();
@@ -110,9 +104,8 @@ impl Lowerer<'_> {
             let low = low.as_ref().map_or(Some(least), |low| self.known(low, content(ty)));
             let high = high.as_ref().map_or(Some(i64::MAX), |high| self.known(high, content(ty)));
             if low? > high? {
-                problem!("This range ends before it starts")
-                    .at(expr.span, "it holds no value")
-                    .report_to(self.report);
+                let message = "This range ends before it starts";
+                self.report.fail(message, expr.span, "it holds no value");
                 return None;
             }
             Some(Bounds { low: low?, high: high? })

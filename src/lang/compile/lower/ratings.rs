@@ -27,9 +27,8 @@ impl Lowerer<'_> {
             (Type::Never, _) => Subscript::Unknown,
             (ty, _) if *ty != attribute && *ty != skill => {
                 let remark = format!("this is {}", self.scope.describe(ty));
-                problem!("Only an attribute or a skill can be looked up on a sheet")
-                    .at(index.span, remark)
-                    .report_to(self.report);
+                let message = "Only an attribute or a skill can be looked up on a sheet";
+                self.report.fail(message, index.span, remark);
                 Subscript::Unknown
             }
             (Type::Enum(def), Arg::Word(rank)) if (rank as usize) < def.values.len() => {

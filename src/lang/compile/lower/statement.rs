@@ -89,11 +89,10 @@ impl Lowerer<'_> {
         }
         let Some((ty, bounds)) = ty.map(|ty| self.annotation(ty)) else {
             let value = match (&value.kind, name) {
-                (ExprKind::Dice(term, label), Some(name)) => self.roll_term(
-                    term,
-                    Caption { name: Some(&name.text), label: label.as_deref() },
-                    value.span,
-                ),
+                (ExprKind::Dice(term, label), Some(name)) => {
+                    let caption = Caption { name: Some(&name.text), label: label.as_deref() };
+                    self.roll_term(term, caption, value.span)
+                }
                 _ => {
                     let wider = name.and_then(|name| self.types.widened.get(&name.span)).cloned();
                     self.expr(value, wider.as_ref().filter(|ty| *content(ty) != Type::Never))

@@ -71,8 +71,8 @@ impl Lowerer<'_> {
         let mut pools = Vec::new();
         for pool in &tally.pools {
             let alike = pool.chunk_by(|a, b| a.low == b.low).map(|deals| {
-                let count =
-                    self.added(deals.iter().filter(at_the_top).map(|it| it.count).collect());
+                let counts = deals.iter().filter(at_the_top).map(|it| it.count);
+                let count = self.code.combine(Arith::Add, counts);
                 (deals, self.code.variable(count))
             });
             pools.push(Vec::from_iter(alike));
@@ -84,11 +84,9 @@ impl Lowerer<'_> {
             let faces_left = cx.code.arith(Arith::Add, below, ONE);
             let mut shares = Vec::new();
             for pool in &pools {
-                let own = pool
-                    .iter()
-                    .map(|&(deals, left)| cx.share(tally, deals, left, (face, faces_left)));
-                let own = Vec::from_iter(own);
-                shares.push(cx.added(own));
+                let share = |&(deals, left)| cx.share(tally, deals, left, (face, faces_left));
+                let own = pool.iter().map(share).collect_vec();
+                shares.push(cx.code.combine(Arith::Add, own));
             }
             body(cx, face, shares, again);
         });
@@ -118,14 +116,10 @@ impl Lowerer<'_> {
         let share = |(Deal { faces, .. }, dice_left): (&Deal, Arg)| {
             self.code.produce(|to| Step::Share { to, deal: *faces, face, dice_left, faces_left })
         };
-        let shares = deals.iter().zip(dice_left).map(share).collect();
-        let share = self.added(shares);
+        let shares = deals.iter().zip(dice_left).map(share).collect_vec();
+        let share = self.code.combine(Arith::Add, shares);
         self.code.update(left, Arith::Subtract, share);
         share
-    }
-
-    fn added(&mut self, numbers: Vec<Arg>) -> Arg {
-        numbers.into_iter().reduce(|a, b| self.code.arith(Arith::Add, a, b)).unwrap_or(ZERO)
     }
 
     pub fn misplaced_tally(&mut self, span: Span) -> Typed {

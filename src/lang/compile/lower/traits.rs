@@ -30,9 +30,8 @@ impl Lowerer<'_> {
             spans[place] = arg.name.as_ref().map_or(arg.value.span, |name| name.span);
         }
         let Some(phrase) = given[0] else {
-            return problem!("A `Trait` needs a phrase")
-                .at(self.code.span, "write it first, in quotes")
-                .report_to(self.report);
+            let message = "A `Trait` needs a phrase";
+            return self.report.fail(message, self.code.span, "write it first, in quotes");
         };
         let kind = given[1].unwrap_or(ZERO);
         if let Arg::Word(kind) = kind {

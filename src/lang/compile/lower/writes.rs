@@ -89,10 +89,8 @@ impl Lowerer<'_> {
                     let wording = format!("{{}} doesn't have enough {prose}");
                     if member.adjusted.is_some() {
                         self.when(short, |cx| {
-                            let (read, stored) = (
-                                cx.read_silently(sheet, member, span).arg,
-                                cx.code.load(sheet, slot),
-                            );
+                            let read = cx.read_silently(sheet, member, span).arg;
+                            let stored = cx.code.load(sheet, slot);
                             let lent = cx.code.arith(Arith::Less, stored, read);
                             let wording = format!("{wording}: what a modifier adds can't be spent");
                             cx.code.stop(lent, Kind::Refused, &wording, &[sheet], cx.code.span);
@@ -161,11 +159,8 @@ impl Lowerer<'_> {
             let (differs, old, _) = change(self);
             // A reaction compares `previous` with the field as it reads it.
             let is_adjusted = member.adjusted.is_some();
-            (
-                function,
-                differs,
-                if is_adjusted { self.read_silently(sheet, member, span) } else { old },
-            )
+            let old = if is_adjusted { self.read_silently(sheet, member, span) } else { old };
+            (function, differs, old)
         });
         self.code.store(sheet, slot, new);
         if let Some((function, differs, old)) = watched {

@@ -25,22 +25,18 @@ impl<'a> Names<'a> {
     fn unknown_rule(&mut self, name: &Name) {
         let (scope, text) = (self.scope, &name.text);
         let error = problem!("Unknown rule `{text}`");
-        if scope.events.contains_key(text) {
-            error
-                .at(name.span, "this is an event")
-                .help(format!("write `emit {text}(…)`"))
-                .report_to(self.report);
+        let (remark, help) = if scope.events.contains_key(text) {
+            ("this is an event", format!("write `emit {text}(…)`"))
         } else if self.locals.find(text).is_some() || scope.values.contains_key(text) {
-            error
-                .at(name.span, "this is a value, and can't be called")
-                .help("to multiply, write `*`")
-                .report_to(self.report);
+            ("this is a value, and can't be called", "to multiply, write `*`".into())
         } else {
             let known =
                 scope.callables.keys().map(|it| &**it).chain(scope.built_ins.iter().copied());
             let error = error.at(name.span, "no rule, table or record has this name");
             self.unknown(error, text, known);
-        }
+            return;
+        };
+        self.report.add(error.at(name.span, remark).help(help));
     }
 
     pub fn event(&mut self, name: &Name) -> Option<(FunctionId, &'a Signature)> {
@@ -53,9 +49,7 @@ impl<'a> Names<'a> {
             } else if self.scope.rank(&self.scope.built_in("Clock"), &name.text).is_some() {
                 error = error.help(format!("to react to a clock, write `every {name}`"));
             } else if !events.is_empty() {
-                let mut known: Vec<&str> = events.keys().map(|it| &**it).collect();
-                known.sort_unstable();
-                error = error.help(format!("it can be {}", listed(&known, "or")));
+                error = error.help(format!("it can be {}", listed(events.keys().sorted(), "or")));
             }
             self.unknown(error, &name.text, events.keys());
             return None;
@@ -84,10 +78,10 @@ impl<'a> Names<'a> {
         position: usize,
         arg: &Argument,
     ) -> Option<usize> {
-        let names = || params.iter().map(|param| &*param.name).collect::<Vec<_>>();
+        let names = || params.iter().map(|param| &*param.name);
         let takes = || match params.len() {
             0 => "it takes none".into(),
-            _ => format!("it takes {}", listed(&names(), "and")),
+            _ => format!("it takes {}", listed(names(), "and")),
         };
         let Some(name) = &arg.name else {
             if position >= params.len() {
@@ -111,9 +105,8 @@ impl<'a> Names<'a> {
             self.mention(name.span, Some(*span), |scope| scope.type_name(ty));
         }
         if given[place].is_some() {
-            problem!("`{name}` is given twice")
-                .at(name.span, "an earlier argument is for it too")
-                .report_to(self.report);
+            let message = format!("`{name}` is given twice");
+            self.report.fail(message, name.span, "an earlier argument is for it too");
             return None;
         }
         Some(place)

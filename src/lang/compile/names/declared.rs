@@ -26,9 +26,8 @@ impl<'a> Names<'a> {
             Type::Sheet(kinds) => Some(kinds),
             Type::Never => None,
             _ => {
-                problem!("`{name}` is not a kind of sheet")
-                    .at(name.span, "only kinds of sheet can stand here")
-                    .report_to(self.report);
+                let message = format!("`{name}` is not a kind of sheet");
+                self.report.fail(message, name.span, "only kinds of sheet can stand here");
                 None
             }
         };
@@ -40,14 +39,13 @@ impl<'a> Names<'a> {
         let scope = self.scope;
         let Some((rank, definition)) = scope.rank(&scope.built_in(of), &name.text) else {
             let what = of.to_lowercase();
-            let values = scope.enumeration(of).into_iter().flat_map(|def| &def.values);
-            let known: Vec<&str> = values.map(|value| &**value).collect();
+            let known = scope.enumeration(of).map_or(&[][..], |def| &def.values);
             let mut help = format!("declare it with `{what} {name}`");
             if let (Some(clock), "Clock") = (known.first(), of) {
                 help += &format!(", or as so many of another, as in `clock {name} = 7 {clock}`");
             }
             if !known.is_empty() {
-                help = format!("it can be {}; or {help}", listed(&known, "or"));
+                help = format!("it can be {}; or {help}", listed(known, "or"));
             }
             let error = problem!("Unknown {what} `{name}`")
                 .at(name.span, format!("no {what} has this name"))

@@ -194,9 +194,7 @@ impl<'a> Names<'a> {
             (Some(Type::Name), Some(cast)) => cast.skills.iter().map(|it| &**it).collect(),
             (Some(Type::Sheet(kinds)), Some(cast)) => {
                 let fitting = cast.sheets.iter().filter(|(_, (_, kind))| kinds >> kind & 1 == 1);
-                let mut names: Vec<_> = fitting.map(|(name, _)| &**name).collect();
-                names.sort_unstable();
-                names
+                fitting.map(|(name, _)| &**name).sorted_unstable().collect()
             }
             _ => Vec::new(),
         };
@@ -237,26 +235,24 @@ impl<'a> Names<'a> {
 
     /// Reports an assignment to a name that is neither a local nor a field of `self`.
     pub fn unassignable(&self, name: &str, span: Span) {
-        let is_field = self.scope.has_member(Kinds::MAX, name);
-        let error = problem!("`{name}` can't be changed").at(span, "this is not a `let` name");
-        match self.scope.values.get(name).map(|all| &all[0].0) {
-            _ if is_field => {
-                error.help(format!("say whose it is, as in `who.{name}`")).report_to(self.report)
+        let help = match self.scope.values.get(name).map(|all| &all[0].0) {
+            _ if self.scope.has_member(Kinds::MAX, name) => {
+                Some(format!("say whose it is, as in `who.{name}`"))
             }
-            Some(Global::Option(..)) => error
-                .help(format!("an option is set from outside, as with `--set {name}=…`"))
-                .report_to(self.report),
-            Some(_) => self.report.error(error),
+            Some(Global::Option(..)) => {
+                Some(format!("an option is set from outside, as with `--set {name}=…`"))
+            }
+            Some(_) => None,
             None => {
                 let error = problem!("Unknown name `{name}`").at(span, "nothing has this name");
-                let known = self
-                    .locals
-                    .visible()
-                    .map(|it| &*it.name)
-                    .chain(self.scope.member_names(self.locals.own_kinds()));
                 let error = error.help(format!("to make a new name, write `let {name} = …`"));
-                self.unknown(error, name, known)
+                let locals = self.locals.visible().map(|it| &*it.name);
+                let fields = self.scope.member_names(self.locals.own_kinds());
+                self.unknown(error, name, locals.chain(fields));
+                return;
             }
         };
+        let error = problem!("`{name}` can't be changed").at(span, "this is not a `let` name");
+        self.report.add(Diagnostic { help, ..error });
     }
 }
