@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use include_dir::{Dir, DirEntry, include_dir};
+use itertools::Itertools;
 
 use super::Error;
 use crate::core::diagnostic::{Diagnostic, Kind, Source};
@@ -93,9 +94,7 @@ impl Files for Memory {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         let names = self.inside(folder).filter_map(|(rest, _)| rest.components().next());
-        let mut paths: Vec<_> = names.map(|name| folder.join(name)).collect();
-        paths.dedup();
-        Ok(paths)
+        Ok(names.map(|name| folder.join(name)).dedup().collect())
     }
 }
 
@@ -187,9 +186,8 @@ impl Location {
 
     /// What stands directly in this folder, in order of name.
     pub fn list(&self, files: &dyn Files) -> Result<Vec<Location>, Diagnostic> {
-        let mut paths = self.store(files).list(&self.path).map_err(|why| self.unreadable(&why))?;
-        paths.sort();
-        Ok(paths.into_iter().map(|path| Self { bundled: self.bundled, path }).collect())
+        let paths = self.store(files).list(&self.path).map_err(|why| self.unreadable(&why))?;
+        Ok(paths.into_iter().sorted().map(|path| Self { bundled: self.bundled, path }).collect())
     }
 
     /// The file as text: UTF-8, or UTF-16 with a byte order mark. The mark is dropped.

@@ -56,12 +56,8 @@ impl Ruleset {
             // A random table rolls its own key.
             parameters.retain(|it| !written.is_empty() || it.name == "self");
             let (name, doc) = (declared.name.into(), declared.doc.into());
-            all.push(Callable {
-                name,
-                doc,
-                parameters,
-                rolls: self.compiled().rolls(declared.name),
-            });
+            let rolls = self.compiled().rolls(declared.name);
+            all.push(Callable { name, doc, parameters, rolls });
         }
         all
     }

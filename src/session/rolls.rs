@@ -92,12 +92,11 @@ impl Replay {
     fn play(&mut self, job: &Job<'_>, point: usize) -> (String, usize) {
         self.tape.rewind();
         self.read = 0;
-        let outcome = job.play(point, self).map_or_else(
-            |why| {
-                if why.kind == Kind::Refused { "refused".to_owned() } else { "an error".to_owned() }
-            },
-            |value| value.to_string(),
-        );
+        let outcome = match job.play(point, self) {
+            Ok(value) => value.to_string(),
+            Err(why) if why.kind == Kind::Refused => "refused".to_owned(),
+            Err(_) => "an error".to_owned(),
+        };
         (outcome, self.read)
     }
 }
@@ -190,15 +189,13 @@ pub fn compare(
         // Whatever the play gives, its explanation is there to be searched.
         let _ = jobs[0].play(points[0], &mut player);
         let faces: Vec<_> = dice.iter().map(i64::to_string).collect();
-        let words = own_words(&player.trace(), &faces).unwrap_or_else(|| match &*faces {
+        let mut words = own_words(&player.trace(), &faces).unwrap_or_else(|| match &*faces {
             [] => "a draw".to_owned(),
             _ => format!("a roll of {}", faces.join(", ")),
         });
-        let words = if picked && !faces.is_empty() {
-            format!("{words}, with certain draws,")
-        } else {
-            words
-        };
+        if picked && !faces.is_empty() {
+            words += ", with certain draws,";
+        }
         Example { dice, words, outcomes }
     });
     Some(Rolls::Compared { share: shares.iter().sum(), unresolved, example })

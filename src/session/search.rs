@@ -151,28 +151,25 @@ impl Field<'_> {
 
     /// What the trials leave in doubt, of the `winners` in the order that they are given.
     fn doubts(&self, winners: &[usize]) -> Vec<String> {
+        if self.paired.is_none() {
+            return Vec::new();
+        }
         let pairs = (1..).zip(winners.windows(2)).filter(|(_, it)| !self.is_ahead(it[0], it[1], T));
-        let pairs = Vec::from_iter(pairs.map(|(n, _)| format!("{n} and {}", n + 1)));
+        let pairs = Vec::from_iter(pairs.map(|(n, _)| format!("{n} and {}", n + 1))).join(", or ");
         let others = self.running[winners.len()..].iter();
         let close =
             others.filter(|&&other| !self.is_ahead(self.running[winners.len() - 1], other, T));
         let close = close.count() + self.crowded_out;
-        let sentences = [
-            Some(
-                "Weak points were dropped in stages, and the rest were then sampled afresh."
-                    .to_owned(),
-            ),
-            (!pairs.is_empty()).then(|| {
-                format!("The trials can't tell the order of places {}.", pairs.join(", or "))
-            }),
-            (close > 0).then(|| {
-                format!(
-                    "The trials don't rule out {} as well.",
-                    counted(close as u64, "other point")
-                )
-            }),
-        ];
-        sentences.into_iter().flatten().filter(|_| self.paired.is_some()).collect()
+        let staged = "Weak points were dropped in stages, and the rest were then sampled afresh.";
+        let mut sentences = vec![staged.to_owned()];
+        if !pairs.is_empty() {
+            sentences.push(format!("The trials can't tell the order of places {pairs}."));
+        }
+        if close > 0 {
+            let others = counted(close as u64, "other point");
+            sentences.push(format!("The trials don't rule out {others} as well."));
+        }
+        sentences
     }
 
     /// A sentence, if the nearest point is not near the target.
@@ -186,14 +183,12 @@ impl Field<'_> {
         let shown = |mean: f64| {
             if is_chance { format!("{:.1}%", mean * 100.0) } else { format!("{mean:.2}") }
         };
-        ((self.means[self.running[0]]? - target).abs() > allowed).then(|| match is_outside {
-            true => format!(
-                "No point comes near {words}: they run from {} to {}.",
-                shown(low),
-                shown(high)
-            ),
-            false => format!("No point comes near {words}: the sweep steps over it."),
-        })
+        let why = match is_outside {
+            true => format!("they run from {} to {}", shown(low), shown(high)),
+            false => "the sweep steps over it".to_owned(),
+        };
+        let distance = (self.means[self.running[0]]? - target).abs();
+        (distance > allowed).then(|| format!("No point comes near {words}: {why}."))
     }
 }
 
@@ -213,10 +208,8 @@ impl Session {
             (&Search::Bottom(count), _) => (Goal::Least, count),
             (_, target) => (Goal::Near(target.unwrap_or(0.0)), 1),
         };
-        let (quick, control) = (
-            Approach { float: true, plan: false, ..method.clone() },
-            &Control { estimate: None, ..control.clone() },
-        );
+        let quick = Approach { float: true, plan: false, ..method.clone() };
+        let control = &Control { estimate: None, ..control.clone() };
         let work = self.work(prepared, &first, &quick, control)?;
         let job = work.job();
         let explained = |why| with_dice(why, prepared, &job);

@@ -160,6 +160,7 @@ impl Session {
                 "The query gives no value. End it with what you want to measure, after a `;`.";
             let valueless = (*ty == Type::Unit).then(|| valueless.to_owned());
             let fields = if let Type::Record(def) = ty { &*def.fields } else { &[] };
+            let fields = fields.iter().map(|it| (it.name.clone(), program.is_graded(&it.ty)));
             Answer {
                 ruleset: self.ruleset.name().to_owned(),
                 query: subject.query.clone(),
@@ -169,10 +170,7 @@ impl Session {
                 places: prepared.places.as_ref().map(|it| it.iter().flat_map(every_step).collect()),
                 searched: None,
                 weights: None,
-                fields: fields
-                    .iter()
-                    .map(|it| (it.name.clone(), program.is_graded(&it.ty)))
-                    .collect(),
+                fields: fields.collect(),
                 ordered: program.is_graded(ty),
                 strategies: followed.iter().map(|it| format!("`{}`: {it}", it.choice)).collect(),
                 followed: followed.clone(),
@@ -270,28 +268,16 @@ fn why_sampled(why: Unsolved, sources: &Sources) -> String {
 
 fn too_many_states(place: Option<Span>, sources: &Sources) -> String {
     const LONGEST: usize = 48;
-    let culprit =
-        place.and_then(|place| Some((place, sources.get(place.file)?))).map(|(place, file)| {
-            let start = sources
-                .snippet(place)
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches([' ', '{']);
-            let (shown, line) = (
-                &start[..start.floor_char_boundary(LONGEST)],
-                file.text[..place.start as usize].matches('\n').count() + 1,
-            );
-            format!(
-                " They are most at `{shown}{}` ({}:{line}).",
-                if shown == start { "" } else { "…" },
-                file.name
-            )
-        });
-    format!(
-        "This has too many states to solve, so the answer is estimated from trials.{}",
-        culprit.unwrap_or_default()
-    )
+    let why = "This has too many states to solve, so the answer is estimated from trials.";
+    let Some((place, file)) = place.and_then(|it| Some((it, sources.get(it.file)?))) else {
+        return why.to_owned();
+    };
+    let start = sources.snippet(place).lines().next().unwrap_or_default();
+    let start = start.trim_end_matches([' ', '{']);
+    let shown = &start[..start.floor_char_boundary(LONGEST)];
+    let cut = if shown == start { "" } else { "…" };
+    let line = file.text[..place.start as usize].matches('\n').count() + 1;
+    format!("{why} They are most at `{shown}{cut}` ({}:{line}).", file.name)
 }
 
 /// Adds dice that reach a run-time error to its help.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::values::{Values, add_setting, add_text, parse_at};
 use super::{Error, Ruleset, Setup, Sweep};
 use crate::core::diagnostic::{Diagnostic, Sources, Span};
-use crate::core::ir::{Function, Heap, Role, Type, Value, Word};
+use crate::core::ir::{Function, Heap, Reg, Role, Type, Value, Word};
 use crate::engine::machine::{self, Host, World};
 use crate::engine::play::{Asked, Play, Player, Roll, Step};
 use crate::lang::compile::{CastNames, Query};
@@ -70,11 +70,9 @@ impl Ruleset {
         let (mut contents, mut sources) = (Contents::default(), self.sources().clone());
         let sample = self.sample_cast().filter(|_| setup.casts.is_empty());
         let schema = Schema::new(self.compiled());
-        setup
-            .casts
-            .iter()
-            .chain(sample)
-            .for_each(|cast| cast.add_to(&schema, &mut contents, &mut sources));
+        for cast in setup.casts.iter().chain(sample) {
+            cast.add_to(&schema, &mut contents, &mut sources);
+        }
         cast::write_out(&schema, &mut contents, &mut |_| None);
         if setup.casts.iter().all(|cast| Some(cast) == self.sample_cast()) {
             contents.outdated = Outdated::new(&contents.sheets, &self.changes_since_sample());
@@ -275,10 +273,8 @@ impl Session {
         let roll = word.and_then(|word| player.finish(world.value(word, &function.ty)));
         let roll = Roll { seed, ..roll.map_err(|why| Error::new([why], &sources))? };
         if keep_lets {
-            self.lets = lets
-                .into_iter()
-                .map(|(name, ty, reg)| (name, ty, locals[reg.0 as usize]))
-                .collect();
+            let named = |(name, ty, reg): (_, _, Reg)| (name, ty, locals[reg.0 as usize]);
+            self.lets = lets.into_iter().map(named).collect();
         }
         self.move_to(world);
         Ok(roll)
@@ -286,10 +282,8 @@ impl Session {
 
     /// The `let` names other than those that are swept, as a query's free names and their words.
     pub(super) fn lets_but(&self, swept: &[Sweep]) -> (Vec<(Arc<str>, Type)>, Vec<Word>) {
-        let kept = self
-            .lets
-            .iter()
-            .filter(|(name, ..)| swept.iter().all(|sweep| sweep.name.trim() != &**name));
+        let is_swept = |name: &str| swept.iter().any(|sweep| sweep.name.trim() == name);
+        let kept = self.lets.iter().filter(|(name, ..)| !is_swept(name));
         kept.map(|(name, ty, word)| ((name.clone(), ty.clone()), *word)).unzip()
     }
 

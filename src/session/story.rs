@@ -47,20 +47,13 @@ impl Story {
     }
 
     fn fits(&self, value: &Value) -> bool {
-        let end = |text: &str, open| {
-            if text.trim().is_empty() {
-                Some(open)
-            } else {
-                text.trim().replace('−', "-").parse().ok()
-            }
-        };
+        let read = |text: &str| text.trim().replace('−', "-").parse::<i64>().ok();
+        let end = |text: &str, open| if text.trim().is_empty() { Some(open) } else { read(text) };
         match (value, self.outcome.split_once("..")) {
             (Value::Int(number), Some((low, high))) => end(low, i64::MIN)
                 .zip(end(high, i64::MAX))
                 .is_some_and(|(low, high)| (low..=high).contains(number)),
-            (Value::Int(number), None) => {
-                self.outcome.trim().replace('−', "-").parse() == Ok(*number)
-            }
+            (Value::Int(number), None) => read(&self.outcome) == Some(*number),
             _ => reads_as(value, &self.outcome),
         }
     }
@@ -186,9 +179,10 @@ fn find(
             Err(missed) => missed,
         };
     }
+    let conditions = job.function.conditions();
     let problem = match (chance, missed) {
         (_, Missed { refusal: Some(refusal), answered: false, .. })
-            if chance == Some(0.0) || job.function.conditions().is_empty() =>
+            if chance == Some(0.0) || conditions.is_empty() =>
         {
             return Err(refusal);
         }
@@ -196,30 +190,21 @@ fn find(
             Diagnostic::new(Kind::Runtime, format!("No play {what}: it can never happen"))
         }
         (_, Missed { plays, .. }) => {
-            let problem = Diagnostic::new(
-                Kind::Limit,
-                format!("No play that {what} turned up in {}", counted(plays, "play")),
-            );
+            let message = format!("No play that {what} turned up in {}", counted(plays, "play"));
+            let problem = Diagnostic::new(Kind::Limit, message);
             let rarity = chance.map_or("it is too rare, if it can happen at all".into(), |it| {
                 format!("its chance is only {it:.1e}")
             });
             problem.help(format!("{rarity}: ask for something likelier, or give the dice"))
         }
     };
-    Err(job
-        .function
-        .conditions()
-        .into_iter()
-        .fold(problem, |problem, at| problem.at(at, "the condition")))
+    Err(conditions.into_iter().fold(problem, |problem, at| problem.at(at, "the condition")))
 }
 
 /// The chance of a `wanted` answer, or a little more, if that is quick to solve.
 fn chance(job: &Job, wanted: &dyn Fn(&Value) -> bool) -> Option<f64> {
-    let solved = odds::solve(job, &odds::quietly(BUDGETS[1], &Default::default()))
-        .ok()?
-        .points
-        .pop()?
-        .ok()?;
+    let mut solution = odds::solve(job, &odds::quietly(BUDGETS[1], &Default::default())).ok()?;
+    let solved = solution.points.pop()?.ok()?;
     let chances =
         solved.outcomes.iter().filter(|(value, _)| wanted(value)).map(|(_, amount)| match amount {
             Amount::Float(chance) => *chance,

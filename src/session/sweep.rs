@@ -94,9 +94,8 @@ impl Session {
             if axes.iter().any(|axis| axis.name == name) || varied.iter().any(same_target) {
                 let problem =
                     Diagnostic::check(format!("`{name}` is varied twice")).at(name_at, "");
-                return Err(vec![
-                    problem.help("list all its values in one sweep, with commas between"),
-                ]);
+                let help = "list all its values in one sweep, with commas between";
+                return Err(vec![problem.help(help)]);
             }
             let mut reader =
                 Values { schema: &schema, names: &self.names, sources, world: &mut world };
@@ -172,10 +171,9 @@ impl Session {
             if let Some((test, _)) = filter {
                 let world = editor.as_mut().map_or(&mut world, |editor| &mut editor.world);
                 // A filter is the way to leave out sheets that the rules don't allow.
-                edits
-                    .iter()
-                    .filter(|_| edited.is_err())
-                    .for_each(|(target, word)| target.write(world, *word));
+                if edited.is_err() {
+                    edits.iter().for_each(|(target, word)| target.write(world, *word));
+                }
                 if schema.run(test, world, &own)? == 0 {
                     continue;
                 } else if starts.len() == MAX_POINTS {
@@ -189,10 +187,8 @@ impl Session {
         }
         if let (Some((_, at)), []) = (filter, &*starts) {
             let problem = Diagnostic::check("The filter leaves nothing to ask about");
-            return Err(vec![
-                problem
-                    .at(at, format!("this is false at all {} points", count(combinations as u64))),
-            ]);
+            let remark = format!("this is false at all {} points", count(combinations as u64));
+            return Err(vec![problem.at(at, remark)]);
         }
         Ok((Points::new(editor.map_or(world, Editor::finish), starts), places))
     }

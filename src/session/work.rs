@@ -144,11 +144,8 @@ impl<'a> Work<'a> {
             unoptimised: self.method.unoptimised,
             cancel: self.control.cancel.clone(),
             progress: &|done| {
-                self.control.report(Progress {
-                    sampling: false,
-                    done: done.min(budget),
-                    total: budget,
-                })
+                let done = done.min(budget);
+                self.control.report(Progress { sampling: false, done, total: budget })
             },
         };
         let mut solution = odds::solve(&self.points.job(self.program, function), &settings)?;
@@ -195,10 +192,8 @@ impl<'a> Work<'a> {
             points().filter_map(|point| point.condition.as_ref()?.trials).max().unwrap_or(0);
         // What is refused before the `given` is counted with it, and one play can tell the two apart.
         let early = || {
-            self.job()
-                .play(0, &mut Seeded::new(0, 0))
-                .err()
-                .filter(|it| it.kind == Kind::Refused && it.message != UNMET)
+            let error = self.job().play(0, &mut Seeded::new(0, 0)).err();
+            error.filter(|it| it.kind == Kind::Refused && it.message != UNMET)
         };
         let problem = match found.refusal.clone().or_else(early) {
             Some(refusal) if conditions.is_empty() => return Err(refusal),

@@ -37,10 +37,7 @@ fn keys(sheet: &Entry) -> &[Entry] {
 }
 
 fn value<'s>(sheet: &'s Entry, name: &str) -> Option<&'s str> {
-    keys(sheet)
-        .iter()
-        .find(|entry| key(&entry.name) == name)
-        .map(|it| it.node.words().unwrap_or_default())
+    Some(sheet.node.find(name)?.words().unwrap_or_default())
 }
 
 impl Schema<'_> {
@@ -71,23 +68,17 @@ impl Schema<'_> {
         // Sheets that say none are characters if others spell this kind out, or only so do they fit.
         let spelt_out = sheets
             .iter()
-            .any(|it| value(it, "kind").and_then(|it| self.kind_called(it)) == Some(kind));
-        let all_fit = |kind| {
-            sheets
-                .iter()
-                .filter(|it| is_open(it))
-                .flat_map(keys)
-                .all(|it| self.knows(kind, &it.name))
-        };
+            .filter_map(|it| value(it, "kind"))
+            .any(|it| self.kind_called(it) == Some(kind));
+        let open_keys = || sheets.iter().filter(|it| is_open(it)).flat_map(keys);
+        let all_fit = |kind| open_keys().all(|it| self.knows(kind, &it.name));
         if spelt_out || all_fit(CHARACTER) && !all_fit(kind) {
             return false;
         }
         for sheet in sheets.iter_mut().filter(|sheet| is_open(sheet)) {
             if let Data::Table(keys) = &mut sheet.node.data {
-                keys.push(Entry::new(
-                    "kind",
-                    Data::Text(kinds[kind].name.to_string()).at(sheet.at),
-                ));
+                let name = Data::Text(kinds[kind].name.to_string());
+                keys.push(Entry::new("kind", name.at(sheet.at)));
             }
         }
         true

@@ -118,8 +118,8 @@ impl Crowds<'_> {
         let (wanted, written) = (key(name), self.written);
         let crowd = membership(&wanted).and_then(|(crowd, n)| {
             let place = *self.places.get(crowd)?;
-            let count = written[place].node.entries()?.iter().find(|it| key(&it.name) == "count");
-            (1..=number(&count?.node).ok()?).contains(&n).then_some(place)
+            let count = number(written[place].node.find("count")?).ok()?;
+            (1..=count).contains(&n).then_some(place)
         });
         let Some(place) = self.places.get(&wanted).copied().or(crowd) else {
             let mut model = (self.models)(name).ok_or_else(|| {

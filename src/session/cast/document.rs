@@ -75,6 +75,11 @@ impl Node {
         Some(&self.entries()?.iter().find(|entry| entry.name == name)?.node)
     }
 
+    /// The same, however the key is spelt. `name` is a [`key`].
+    pub fn find(&self, name: &str) -> Option<&Node> {
+        Some(&self.entries()?.iter().find(|entry| key(&entry.name) == name)?.node)
+    }
+
     /// Its keys and values, if it is a table.
     pub fn entries(&self) -> Option<&[Entry]> {
         if let Data::Table(entries) = &self.data { Some(entries) } else { None }

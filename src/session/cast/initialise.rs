@@ -144,16 +144,11 @@ pub fn check_bounds(
 /// its bounds have moved away from comes within them.
 pub fn settle(schema: &Schema<'_>, world: &mut World, sheet: Word) -> Result<(), Diagnostic> {
     let kind = schema.kind_of(world, sheet);
-    for &slot in
-        kind.default_order.iter().filter(|&&it| !may_be_given(kind.fields[it as usize].role))
-    {
+    let fields = || kind.default_order.iter().map(|&slot| (slot, &kind.fields[slot as usize]));
+    for (slot, _) in fields().filter(|(_, field)| !may_be_given(field.role)) {
         set_default(schema, world, (sheet, slot), &[])?;
     }
-    for &slot in kind
-        .default_order
-        .iter()
-        .filter(|&&it| kind.fields[it as usize].moving != MovingBounds::default())
-    {
+    for (slot, _) in fields().filter(|(_, field)| field.moving != MovingBounds::default()) {
         let Bounds { low, high } = bounds_now(schema, world, (sheet, slot))?;
         world.set(sheet, slot, world.get(sheet, slot).clamp(low, high));
     }

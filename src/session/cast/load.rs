@@ -87,11 +87,8 @@ pub fn load(
     } = loader;
 
     names.skills = made_up_skills(schema, &world);
-    for (skill, at) in skills_named
-        .iter()
-        .filter(|(skill, _)| mode == Mode::Cast && sound && !names.skills.contains(skill))
-        .take(MAX_PROBLEMS)
-    {
+    let is_stray = |skill| mode == Mode::Cast && sound && !names.skills.contains(skill);
+    for (skill, at) in skills_named.iter().filter(|it| is_stray(&it.0)).take(MAX_PROBLEMS) {
         let problem = Diagnostic::check(format!("No one in the cast has the skill `{skill}`"));
         problems.push(problem.at(*at, "").suggest(skill, &names.skills));
     }

@@ -215,12 +215,9 @@ impl<'a> Reader<'a> {
             }
             None => {
                 let worth_it = self.problems.len() < MAX_PROBLEMS;
+                let known = self.names.sheets.keys().take_while(|_| worth_it);
                 let problem = Diagnostic::check(format!("The cast has no sheet called `{words}`"));
-                self.fail(
-                    problem
-                        .at(at, "")
-                        .suggest(words, self.names.sheets.keys().take_while(|_| worth_it)),
-                )
+                self.fail(problem.at(at, "").suggest(words, known))
             }
         }
     }

@@ -57,26 +57,25 @@ pub(super) fn too_many_sheets() -> Diagnostic {
 
 /// The kind that a sheet asks for. `single` is that of the single sheet with its name.
 fn kind_of(schema: &Schema<'_>, sheet: &Entry, single: Option<usize>) -> Result<usize, Diagnostic> {
-    let keys = sheet.node.entries().ok_or_else(|| {
-        Diagnostic::check(format!("`{}` is not a sheet", sheet.name)).at(sheet.at, "").help(
-            "start each sheet with its name in single square brackets, and put its keys under that",
-        )
-    })?;
-    let Some(Entry { node, .. }) = keys.iter().find(|entry| key(&entry.name) == "kind") else {
+    if sheet.node.entries().is_none() {
+        let problem = Diagnostic::check(format!("`{}` is not a sheet", sheet.name));
+        let help =
+            "start each sheet with its name in single square brackets, and put its keys under that";
+        return Err(problem.at(sheet.at, "").help(help));
+    }
+    let Some(node) = sheet.node.find("kind") else {
         return Ok(single.unwrap_or(CHARACTER));
     };
     let kinds = schema.program.kinds.iter().enumerate().skip(CHARACTER);
-    let mut open =
+    let open =
         kinds.filter(|(number, kind)| single.map_or(!kind.single, |single| single == *number));
-    let (words, names) =
-        (node.words().unwrap_or_default(), open.clone().map(|(_, kind)| &*kind.name));
-    open.find(|(_, kind)| key(&kind.name) == key(words)).map(|(number, _)| number).ok_or_else(
-        || {
-            let names: Vec<_> = names.collect();
-            Diagnostic::check(format!("`{}` can't be of the kind {}", sheet.name, node))
-                .at(node.at, "")
-                .help(format!("it can be: {}", names.join(", ")))
-                .suggest(words, names)
-        },
-    )
+    let words = node.words().unwrap_or_default();
+    let found = open.clone().find(|(_, kind)| key(&kind.name) == key(words));
+    found.map(|(number, _)| number).ok_or_else(|| {
+        let names = Vec::from_iter(open.map(|(_, kind)| &*kind.name));
+        Diagnostic::check(format!("`{}` can't be of the kind {}", sheet.name, node))
+            .at(node.at, "")
+            .help(format!("it can be: {}", names.join(", ")))
+            .suggest(words, names)
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::core::diagnostic::{Diagnostic, Span};
@@ -100,10 +101,8 @@ impl<'a> Schema<'a> {
                 .at(at, "so it can't be given")
                 .help("give the fields that it is worked out from");
         }
-        if fields
-            .iter()
-            .any(|field| field.name.strip_suffix(".pile").is_some_and(|deck| key(deck) == wanted))
-        {
+        let mut decks = fields.iter().filter_map(|field| field.name.strip_suffix(".pile"));
+        if decks.any(|deck| key(deck) == wanted) {
             return Diagnostic::check(format!("`{name}` is a deck, which the rules fill")).at(at, "so it can't be given").help(format!("let them fill it from a field that lists its cards, as in `deck {wanted} = {wanted}_cards`"));
         }
         if kind < CHARACTER {
@@ -111,11 +110,8 @@ impl<'a> Schema<'a> {
         }
         let problem = Diagnostic::check(format!("A `{kind_name}` sheet has no `{name}`"))
             .at(at, "unknown key");
-        let open = fields.iter().filter(|field| may_be_given(field.role));
-        let known = open
-            .map(|field| &*field.name)
-            .chain(["kind", "skills"])
-            .filter(|known| *known != wanted);
+        let open = fields.iter().filter(|field| may_be_given(field.role)).map(|field| &*field.name);
+        let known = open.chain(["kind", "skills"]).filter(|known| *known != wanted);
         let other =
             (CHARACTER..self.slots.len()).find(|&other| self.slots[other].contains_key(&wanted));
         match other.map(|other| &self.program.kinds[other].name) {
@@ -127,8 +123,7 @@ impl<'a> Schema<'a> {
     /// The names of some kinds, as prose.
     pub(super) fn kind_names(&self, kinds: Kinds) -> String {
         let all = self.program.kinds.iter().enumerate().skip(CHARACTER);
-        let names = all.filter(|(kind, _)| kinds >> kind & 1 == 1).map(|(_, kind)| &*kind.name);
-        names.collect::<Vec<_>>().join(" or ")
+        all.filter(|(kind, _)| kinds >> kind & 1 == 1).map(|(_, kind)| &kind.name).join(" or ")
     }
 
     /// The fields that the record or kind of trait called `name` declares.
@@ -142,12 +137,8 @@ impl<'a> Schema<'a> {
             }
             _ => None,
         };
-        self.compiled
-            .layers
-            .iter()
-            .flat_map(Layer::declarations)
-            .find_map(fields)
-            .unwrap_or_default()
+        let mut declarations = self.compiled.layers.iter().flat_map(Layer::declarations);
+        declarations.find_map(fields).unwrap_or_default()
     }
 
     /// Calls a function that neither rolls nor chooses.
@@ -167,16 +158,10 @@ impl<'a> Schema<'a> {
         world: &mut World,
         args: &[Word],
     ) -> Result<Word, Diagnostic> {
-        match function.result {
-            Arg::Word(word) if function.body.is_empty() => Ok(word),
-            _ => machine::run(
-                self.program,
-                world,
-                function,
-                &mut args.to_vec(),
-                &mut Generator::new(0, 0),
-            ),
+        if let (Arg::Word(word), []) = (function.result, &function.body[..]) {
+            return Ok(word);
         }
+        machine::run(self.program, world, function, &mut args.to_vec(), &mut Generator::new(0, 0))
     }
 }
 

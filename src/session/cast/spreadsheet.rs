@@ -122,10 +122,8 @@ pub(super) fn parse_csv(file: FileId, text: &str, subject: &str) -> (Vec<Entry>,
             continue;
         }
         if matches!(data(name), Data::Cell(words) if SUMMARIES.contains(&&*key(&words))) {
-            let warning = Diagnostic::new(
-                Kind::Warning,
-                format!("The row `{}` is not read as a sheet", name.words),
-            );
+            let message = format!("The row `{}` is not read as a sheet", name.words);
+            let warning = Diagnostic::new(Kind::Warning, message);
             problems.push(warning.at(name.at, "").help(format!(
                 "to skip it in silence, start its name with `# `; if it is a sheet, write {}",
                 spelt_out(&name.words)
@@ -164,10 +162,8 @@ pub(super) fn parse_csv(file: FileId, text: &str, subject: &str) -> (Vec<Entry>,
 fn section_headings(rows: &[Cell]) -> Option<Diagnostic> {
     let first = rows.first()?;
     let message = format!("`{}` has only a name, and is read as a sheet", first.words);
-    let warning = rows
-        .iter()
-        .take(MOST_HEADINGS_SHOWN)
-        .fold(Diagnostic::new(Kind::Warning, message), |warning, row| warning.at(row.at, ""));
+    let shown = rows.iter().take(MOST_HEADINGS_SHOWN);
+    let warning = shown.fold(Diagnostic::new(Kind::Warning, message), |it, row| it.at(row.at, ""));
     Some(warning.help(format!(
         "if it is a heading, start it with `# `; if it is a sheet, write {}",
         spelt_out(&first.words)

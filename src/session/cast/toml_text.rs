@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use itertools::Itertools;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -15,11 +16,9 @@ const WIDEST_INLINE: usize = 80;
 /// Reads as much of `text` as can be read, with one problem for each line that can't.
 pub fn parse_toml(file: FileId, text: &str) -> (Vec<Entry>, Vec<Diagnostic>) {
     let (table, errors) = DeTable::parse_recoverable(text);
-    let mut errors: Vec<_> =
-        errors.iter().map(|e| (e.span().unwrap_or(0..0), e.message())).collect();
-    errors.sort_by_key(|(bytes, _)| bytes.start);
+    let errors = errors.iter().map(|error| (error.span().unwrap_or(0..0), error.message()));
     let (mut problems, mut broken) = (Vec::new(), Vec::<Range<usize>>::new());
-    for (bytes, message) in errors {
+    for (bytes, message) in errors.sorted_by_key(|(bytes, _)| bytes.start) {
         let start = text.floor_char_boundary(bytes.start);
         // TOML wants quotes around `zoë`, but reads it as it was meant all the same.
         let foreign_letter = text[start..].starts_with(|c: char| !c.is_ascii() && is_letter(c));
@@ -89,9 +88,7 @@ impl Tree<'_> {
             }
             Entry { at: Span::new(self.file, name.span()), name: name.into_inner().into(), node }
         };
-        let mut entries: Vec<_> = table.into_iter().map(entry).collect();
-        entries.sort_by_key(|entry| entry.at.start);
-        entries
+        table.into_iter().map(entry).sorted_by_key(|entry| entry.at.start).collect()
     }
 
     fn node(&self, value: Spanned<DeValue<'_>>) -> Node {
@@ -141,15 +138,9 @@ impl fmt::Display for Node {
         let pair = |entry: &Entry| format!("{} = {}", key(&entry.name), entry.node);
         match &self.data {
             Data::Text(words) | Data::Cell(words) => out.write_str(&quoted(words)),
-            Data::List(items) => {
-                write!(
-                    out,
-                    "[{}]",
-                    items.iter().map(Node::to_string).collect::<Vec<_>>().join(", ")
-                )
-            }
+            Data::List(items) => write!(out, "[{}]", items.iter().join(", ")),
             Data::Table(entries) if !entries.is_empty() => {
-                write!(out, "{{ {} }}", entries.iter().map(pair).collect::<Vec<_>>().join(", "))
+                write!(out, "{{ {} }}", entries.iter().map(pair).join(", "))
             }
             _ => self.to_toml().fmt(out),
         }

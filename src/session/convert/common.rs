@@ -27,8 +27,8 @@ pub struct Common {
 
 impl Common {
     pub fn of(source: &Ruleset, target: &Ruleset) -> Self {
-        let (layers, theirs) = (&source.compiled().layers, &target.compiled().layers);
-        let is_shared = |layer: &&Layer| theirs.iter().any(|their| their.name == layer.name);
+        let layers = &source.compiled().layers;
+        let is_shared = |layer: &&Layer| target.includes(&layer.name);
         let game = layers.iter().find(|layer| !layer.is_interface());
         let mut common = Self { has_game: game.filter(is_shared).is_some(), ..Self::default() };
         for declaration in layers.iter().filter(is_shared).flat_map(Layer::declarations) {
@@ -111,11 +111,7 @@ impl Common {
 
     /// The phrases of a sheet's traits that the target's levels will grant again.
     pub fn granted_to(&self, sheet: Option<Sheet<'_>>) -> Vec<String> {
-        sheet
-            .iter()
-            .flat_map(Sheet::traits)
-            .filter(|phrase| self.granted.contains(*phrase))
-            .map(String::from)
-            .collect()
+        let phrases = sheet.iter().flat_map(Sheet::traits);
+        phrases.filter(|phrase| self.granted.contains(*phrase)).map(String::from).collect()
     }
 }

@@ -56,13 +56,8 @@ fn mistake(
     let mut sources = source.clone();
     if let Some(file) = target.sources().get(place.file) {
         let id = sources.add(file.name.clone(), file.text.clone());
-        let spans =
-            problems.iter_mut().flat_map(|problem| &mut problem.labels).map(|label| &mut label.0);
-        spans
-            .filter(|span| {
-                span.file == place.file && place.start <= span.start && span.end <= place.end
-            })
-            .for_each(|span| span.file = id);
+        let labels = problems.iter_mut().flat_map(|problem| &mut problem.labels);
+        labels.filter(|(span, _)| place.holds(*span)).for_each(|(span, _)| span.file = id);
     }
     Error::new(problems, &sources)
 }
@@ -81,10 +76,8 @@ impl Ruleset {
             // A bare name may be that of any ruleset, and only bundled ones can be found by it.
             let Some(location) = location else { continue };
             let source = Ruleset::at(files, &[location])?;
-            source
-                .compiled()
-                .conversion(conversion)
-                .map_err(|why| mistake(why, place, source.sources(), self))?;
+            let compiled = source.compiled().conversion(conversion);
+            compiled.map_err(|why| mistake(why, place, source.sources(), self))?;
         }
         Ok(())
     }
@@ -99,8 +92,7 @@ impl Ruleset {
 
     /// Whether it is built on the same ruleset as `other`, and adds no conversion from that.
     pub(super) fn reads_casts_of(&self, other: &Ruleset) -> bool {
-        let is_new =
-            |layer: &&Layer| other.compiled().layers.iter().all(|it| it.name != layer.name);
+        let is_new = |layer: &&Layer| !other.includes(&layer.name);
         let added = self.compiled().layers.iter().filter(is_new).map(std::slice::from_ref);
         self.shares_sheets_with(other)
             && !added.flat_map(declared).any(|(own, _)| other.answers_to(&own.from))
@@ -108,8 +100,7 @@ impl Ruleset {
 
     /// Whether the two are built on one ruleset. An interface doesn't count.
     fn shares_sheets_with(&self, other: &Ruleset) -> bool {
-        let mut own = self.compiled().layers.iter().filter(|layer| !layer.is_interface());
-        own.any(|layer| other.compiled().layers.iter().any(|theirs| theirs.name == layer.name))
+        self.compiled().layers.iter().any(|it| !it.is_interface() && other.includes(&it.name))
     }
 }
 
@@ -126,6 +117,7 @@ impl Session {
             conversions
                 .push((compiled.map_err(|why| mistake(why, place, &self.sources, target))?, place));
         }
+        let (from, to) = (self.ruleset.name(), target.name());
         let related = self.ruleset.shares_sheets_with(target);
         let common = Common::of(&self.ruleset, target);
         let copies = common.has_game || conversions.is_empty();
@@ -142,11 +134,8 @@ impl Session {
                 keys.give(Vec::new(), written.node, false);
             } else if own.is_empty() && !common.has_kind(&schema.program.kinds[kind as usize]) {
                 let kind = &schema.program.kinds[kind as usize].name;
-                left_behind.push(format!(
-                    "{}: `{}` has no conversion for the kind `{kind}`",
-                    written.name,
-                    target.name()
-                ));
+                let name = written.name;
+                left_behind.push(format!("{name}: `{to}` has no conversion for the kind `{kind}`"));
                 continue;
             } else {
                 let unread = unread(&schema, &mut world, sheet.into(), &own, &common);
@@ -171,34 +160,24 @@ impl Session {
         let mut loaded = cast::load(&schema, &contents, &[], None);
         let error = Error::check(loaded.problems, target.sources()).err();
         if copies && !related && (error.is_some() || !loaded.misfits.is_empty()) {
-            let (from, to) = (self.ruleset.name(), target.name());
             let problem = Diagnostic::check(format!("`{to}` has no conversion from `{from}`"));
-            return Err(problem
-                .help(format!(
-                    "declare `conversion from {from} {{ … }}` in `{to}`, or in a setting over it"
-                ))
-                .into());
+            let help = format!(
+                "declare `conversion from {from} {{ … }}` in `{to}`, or in a setting over it"
+            );
+            return Err(problem.help(help).into());
         }
         if let Some(error) = error {
-            return Err(Diagnostic::check(format!(
-                "The converted cast doesn't fit `{}`",
-                target.name()
-            ))
-            .help(error.message())
-            .into());
+            let problem = Diagnostic::check(format!("The converted cast doesn't fit `{to}`"));
+            return Err(problem.help(error.message()).into());
         }
         left_behind.extend(loaded.misfits.iter().map(|Misfit { sheet, why, .. }| {
             let (first, rest) = why.message.split_at(why.message.ceil_char_boundary(1));
-            format!("{sheet}: under `{}`, {}{rest}", target.name(), first.to_lowercase())
+            format!("{sheet}: under `{to}`, {}{rest}", first.to_lowercase())
         }));
         let sheets =
             Writer::new(&schema, &mut loaded.world, Mode::Cast).sheets(&loaded.draft.given);
-        let text = cast::write_toml(&sheets);
-        Ok(Converted {
-            cast: Cast::toml(format!("the cast, converted to {}", target.name()), text),
-            left_behind,
-            sheets,
-        })
+        let cast = Cast::toml(format!("the cast, converted to {to}"), cast::write_toml(&sheets));
+        Ok(Converted { cast, left_behind, sheets })
     }
 }
 
@@ -326,12 +305,8 @@ impl Host for Gifts {
         if let (Tell::Give { path: types, value }, Some(&word)) = (what, args.last()) {
             let parts = types.iter().zip(args).filter(|(ty, _)| **ty != Type::Unit);
             let path = parts.map(|(ty, &part)| world.value(part, ty).to_string()).collect();
-            self.gifts.push(Gift {
-                path,
-                adds: types.last() == Some(&Type::Unit),
-                word,
-                ty: value.clone(),
-            });
+            let adds = types.last() == Some(&Type::Unit);
+            self.gifts.push(Gift { path, adds, word, ty: value.clone() });
         }
     }
 }

@@ -55,11 +55,8 @@ impl Text<'_> {
     /// A short comment on the first line names the chapter, and otherwise the file's name does.
     /// The rest of the comment opens it.
     fn title_and_opening(&self, ruleset: &str) -> (String, String) {
-        let lines = self
-            .source
-            .text
-            .lines()
-            .map_while(|line| line.strip_prefix("//").filter(|rest| !rest.starts_with('/')));
+        let comments = self.source.text.lines().map_while(|line| line.strip_prefix("//"));
+        let lines = comments.take_while(|rest| !rest.starts_with('/'));
         let lines: Vec<_> = lines.map(str::trim).collect();
         match &lines[..] {
             [only] | [only, "", ..]
@@ -68,12 +65,10 @@ impl Text<'_> {
                 (only.trim_end_matches('.').into(), lines[1..].join("\n"))
             }
             _ if self.stem() == ruleset => ("Basics".into(), lines.join("\n")),
-            _ => (
-                heading(self.stem().trim_start_matches(|letter: char| {
-                    letter.is_ascii_digit() || "_- ".contains(letter)
-                })),
-                lines.join("\n"),
-            ),
+            _ => {
+                let is_numbering = |letter: char| letter.is_ascii_digit() || "_- ".contains(letter);
+                (heading(self.stem().trim_start_matches(is_numbering)), lines.join("\n"))
+            }
         }
     }
 }

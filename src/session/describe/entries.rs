@@ -1,5 +1,6 @@
 //! What a reference says of each kind of declaration.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entry::{Entry, Item};
@@ -117,9 +118,8 @@ impl<'a> Writer<'a> {
             }
             Kind::Rule(rule) => {
                 stands(&rule.name)?;
-                let takes: Vec<_> = rule.parameters.iter().map(|own| &*own.name.text).collect();
-                named(&rule.name, &format!("`{}({})`", rule.name.text, takes.join(", ")))
-                    .source(source())
+                let takes = rule.parameters.iter().map(|own| &own.name.text).join(", ");
+                named(&rule.name, &format!("`{}({takes})`", rule.name.text)).source(source())
             }
             Kind::Table(table) => {
                 stands(&table.name)?;
@@ -137,10 +137,8 @@ impl<'a> Writer<'a> {
                 Entry::new("Skills", "made up by players", doc).with(self.parts(fields))
             }
             Kind::Trait(kind) => {
-                let (lasts, uses) = (
-                    wording.phrase("lasts", kind.lasts.as_ref()),
-                    wording.phrase("uses:", kind.uses.as_ref()),
-                );
+                let lasts = wording.phrase("lasts", kind.lasts.as_ref());
+                let uses = wording.phrase("uses:", kind.uses.as_ref());
                 named(&kind.name, &joined(&["kind of trait", &lasts, &uses], " · "))
                     .with(self.parts(&kind.fields))
             }
@@ -199,11 +197,8 @@ impl<'a> Writer<'a> {
     /// The fields of a record, a trait or a card that have something said of them.
     fn parts(&self, fields: &[Parameter]) -> Vec<Item> {
         let entry = |field: &Parameter| {
-            Entry::new(
-                heading(&field.name.text),
-                self.wording.bounds(field.ty.as_ref()),
-                &field.doc,
-            )
+            let bounds = self.wording.bounds(field.ty.as_ref());
+            Entry::new(heading(&field.name.text), bounds, &field.doc)
         };
         fields.iter().filter(|field| !field.doc.is_empty()).map(entry).map(Item::Entry).collect()
     }
@@ -224,25 +219,20 @@ impl<'a> Writer<'a> {
         let after = |words, name: &Option<Name>| {
             name.iter().map(|name| format!("{words} {}", spaced(&name.text))).collect::<String>()
         };
-        let (bounds, value) = (
-            self.wording.bounds(field.ty.as_ref()),
-            self.wording.phrase(start, field.value.as_ref()),
-        );
+        let bounds = self.wording.bounds(field.ty.as_ref());
+        let value = self.wording.phrase(start, field.value.as_ref());
         let kind = joined(&[&kind, &after("on", &field.on)], " ");
         let detail =
             joined(&[&kind, &bounds, &value, &after("refreshed every", &field.refresh)], " · ");
-        let names: Vec<_> = field.names.iter().map(|name| heading(&name.text)).collect();
-        Entry::new(names.join(", "), detail, doc)
+        Entry::new(field.names.iter().map(|name| heading(&name.text)).join(", "), detail, doc)
     }
 
     fn characteristic(&mut self, characteristic: &Characteristic, doc: &str) -> Entry {
         let mut facts =
             vec!["Characteristic".to_owned(), self.wording.bounds(Some(&characteristic.ty))];
         facts.extend(characteristic.starts.iter().filter_map(|start| {
-            let (value, guard) = (
-                self.wording.phrase("starts at", Some(&start.value)),
-                self.wording.condition(start.guard.as_ref())?,
-            );
+            let value = self.wording.phrase("starts at", Some(&start.value));
+            let guard = self.wording.condition(start.guard.as_ref())?;
             Some(joined(&[&value, &guard], " "))
         }));
         let levels = self.levels(&characteristic.levels);
@@ -276,7 +266,7 @@ impl<'a> Writer<'a> {
             .chain(level.members.iter().map(|own| &own.doc));
         [
             format!("{} {end}", self.wording.expr(&level.from)),
-            traits.chain(effects).map(|effect| effect + ".").collect::<Vec<_>>().join(" "),
+            traits.chain(effects).map(|effect| effect + ".").join(" "),
             joined(&docs.map(String::as_str).collect::<Vec<_>>(), " "),
         ]
     }
@@ -285,7 +275,7 @@ impl<'a> Writer<'a> {
     fn doing(&self, when: &str, body: &ast::Block) -> String {
         let body = self.wording.source(body.span);
         let body = body.strip_prefix('{').and_then(|it| it.strip_suffix('}')).unwrap_or(body);
-        format!("{when}, `{}`", body.trim().lines().map(str::trim).collect::<Vec<_>>().join("; "))
+        format!("{when}, `{}`", body.trim().lines().map(str::trim).join("; "))
     }
 
     fn stage(&self, step: &Step) -> String {
@@ -323,31 +313,20 @@ impl<'a> Writer<'a> {
     fn deck(&self, deck: &Deck, doc: &str) -> Entry {
         let effects = deck.effects.iter().filter(|effect| !effect.doc.is_empty());
         let card = |card: &Card| {
-            let copies = card
-                .copies
-                .iter()
-                .map(|copies| format!("{} in the deck", self.wording.expr(copies)));
+            let copies =
+                card.copies.iter().map(|it| format!("{} in the deck", self.wording.expr(it)));
             let values = card.values.iter().map(|(name, value)| {
                 format!("{}: {}", spaced(&name.text), self.wording.expr(value))
             });
-            let effects = card.effects.iter().filter(|(effect, _)| !effect.doc.is_empty());
-            Entry::new(
-                title(&card.name.text),
-                copies.chain(values).collect::<Vec<_>>().join(" · "),
-                &card.doc,
-            )
-            .with(effects.map(|(effect, _)| {
-                Item::Text(format!("{}: {}", heading(&effect.name.text), effect.doc))
-            }))
-            .source(dedented(self.wording.source(card.span)))
+            Entry::new(title(&card.name.text), copies.chain(values).join(" · "), &card.doc)
+                .with(described_effects(card).map(Item::Text))
+                .source(dedented(self.wording.source(card.span)))
         };
+        let effect =
+            |it: &ast::Effect| Item::Entry(Entry::new(heading(&it.name.text), "", &it.doc));
         Entry::new(title(&deck.name.text), "deck", doc)
             .with(self.parts(&deck.fields))
-            .with(
-                effects.map(|effect| {
-                    Item::Entry(Entry::new(heading(&effect.name.text), "", &effect.doc))
-                }),
-            )
+            .with(effects.map(effect))
             .with([Item::Cards(deck.cards.iter().map(card).collect())])
     }
 }
@@ -365,8 +344,8 @@ fn overridable(declaration: &Declaration) -> Option<&str> {
 /// An enum's values: a sentence, or a table if any of them is described.
 fn members(values: &[Member]) -> Item {
     if values.iter().all(|value| value.doc.is_empty()) {
-        let names: Vec<_> = values.iter().map(|value| spaced(&value.name.text)).collect();
-        return Item::Text(format!("{}.", capital(&names.join(", "))));
+        let names = values.iter().map(|value| spaced(&value.name.text)).join(", ");
+        return Item::Text(format!("{}.", capital(&names)));
     }
     let mut table = Table::new(["", ""].map(Column::left));
     values.iter().for_each(|value| table.row([heading(&value.name.text), value.doc.clone()]));
@@ -377,12 +356,15 @@ fn members(values: &[Member]) -> Item {
 fn cards(deck: &Deck) -> Table {
     let mut table = Table::new(["Card", "Effect"].map(Column::left));
     for card in &deck.cards {
-        let effects = card.effects.iter().filter(|(effect, _)| !effect.doc.is_empty());
-        let effects = effects.map(|(it, _)| format!("{}: {}", heading(&it.name.text), it.doc));
-        let said = Vec::from_iter([card.doc.clone()].into_iter().chain(effects));
-        table.row([title(&card.name.text), said.join(" ")]);
+        let said = [card.doc.clone()].into_iter().chain(described_effects(card)).join(" ");
+        table.row([title(&card.name.text), said]);
     }
     table
+}
+
+fn described_effects(card: &Card) -> impl Iterator<Item = String> {
+    let effects = card.effects.iter().filter(|(effect, _)| !effect.doc.is_empty());
+    effects.map(|(effect, _)| format!("{}: {}", heading(&effect.name.text), effect.doc))
 }
 
 fn trigger(reaction: &Reaction) -> String {
@@ -402,8 +384,5 @@ fn anyones(any: bool) -> &'static str {
 fn dedented(text: &str) -> String {
     let last = text.lines().last().filter(|line| line.trim() == "}").unwrap_or_default();
     let indent = last.trim_end().trim_end_matches('}');
-    text.lines()
-        .map(|line| line.strip_prefix(indent).unwrap_or(line))
-        .collect::<Vec<_>>()
-        .join("\n")
+    text.lines().map(|line| line.strip_prefix(indent).unwrap_or(line)).join("\n")
 }

@@ -1,5 +1,6 @@
 //! Takes a ruleset apart into the things that a designer would name: this row, that option.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::settings::Setting;
@@ -92,7 +93,7 @@ impl Item {
         }
         let list = |values: &[ast::Expr], between, empty: &str| match values {
             [] => empty.to_owned(),
-            _ => Vec::from_iter(values.iter().map(shown)).join(between),
+            _ => values.iter().map(shown).join(between),
         };
         let keys = Vec::from_iter(row.patterns.iter().map(|it| list(&it.alternatives, " | ", "_")));
         let keys = if keys.is_empty() { "else".into() } else { keys.join(", ") };
@@ -129,6 +130,14 @@ impl Walk<'_> {
         self.group(name).items = vec![item];
     }
 
+    /// Adds a reaction, a step or a modifier, which is known again by these `parts` of its text.
+    fn listener(&mut self, name: String, ordered: bool, parts: &[Span], item: Item) {
+        let marks = parts.iter().map(|&part| canonical(self.text(part))).collect();
+        let group = self.group(name);
+        group.ordered = ordered;
+        group.items.push(Item { marks, ..item });
+    }
+
     fn text(&self, span: Span) -> &str {
         self.sources.snippet(span)
     }
@@ -138,10 +147,8 @@ impl Walk<'_> {
         for Setting { name, is_policy, value, bounds, .. } in session.settings() {
             let range = if bounds == Bounds::ANY { String::new() } else { format!(": {bounds}") };
             if !is_policy {
-                self.set(
-                    format!("option `{name}`"),
-                    Item::plain(vec![format!("{name}{range} = {value}")]),
-                );
+                let line = format!("{name}{range} = {value}");
+                self.set(format!("option `{name}`"), Item::plain(vec![line]));
             } else if value == Value::Bool(true) {
                 self.group("policy in force".into()).items.push(Item::plain(vec![name.into()]));
             }
@@ -184,21 +191,18 @@ impl Walk<'_> {
                 self.group(called("override of rule", &rule.name)).items.push(whole);
             }
             Is::Rule(rule) => self.set(called("rule", &rule.name), whole),
-            Is::Table(table) if let Some(file) = &table.file => {
-                let heading = self.text(Span { end: file.span.start, ..table.name.span });
-                let heading = Item::new(heading.trim_end().trim_end_matches("from"));
-                self.set(called("table", &table.name), heading);
-                self.group(format!("row of table `{}`", table.name.text)).items =
-                    table.rows.iter().map(Item::of_cells).collect();
-            }
             Is::Table(table) => {
-                let end = table.rows.first().map_or(declaration.span.end, |row| row.span.start);
-                let heading = self.text(Span { end, ..table.name.span });
-                self.set(
-                    called("table", &table.name),
-                    Item::new(heading.rsplit_once('{').map_or(heading, |(heading, _)| heading)),
-                );
-                let rows = table.rows.iter().map(|row| self.row(row)).collect();
+                let up_to = |end| self.text(Span { end, ..table.name.span });
+                let (heading, rows) = if let Some(file) = &table.file {
+                    let heading = up_to(file.span.start).trim_end().trim_end_matches("from");
+                    (heading, table.rows.iter().map(Item::of_cells).collect())
+                } else {
+                    let end = table.rows.first().map_or(declaration.span.end, |row| row.span.start);
+                    let text = up_to(end);
+                    let heading = text.rsplit_once('{').map_or(text, |(heading, _)| heading);
+                    (heading, table.rows.iter().map(|row| self.row(row)).collect())
+                };
+                self.set(called("table", &table.name), Item::new(heading));
                 self.group(format!("row of table `{}`", table.name.text)).items = rows;
             }
             Is::Rows(table, rows) => rows.iter().for_each(|row| self.override_row(table, row)),
@@ -213,49 +217,32 @@ impl Walk<'_> {
                     Trigger::Change => "on change",
                     Trigger::Tick => "every",
                 };
-                let marks =
-                    reaction.guard.iter().map(|guard| guard.span).chain([reaction.body.span]);
                 let label = reaction.label.iter().map(|label| label.span);
-                let marks = label.chain(marks).map(|span| canonical(self.text(span))).collect();
-                let group = self.group(format!("reaction `{word} {}`{within}", reaction.name.text));
-                group.ordered = true;
-                group.items.push(Item { marks, ..whole });
+                let guard = reaction.guard.iter().map(|guard| guard.span);
+                let parts = label.chain(guard).chain([reaction.body.span]).collect_vec();
+                let name = format!("reaction `{word} {}`{within}", reaction.name.text);
+                self.listener(name, true, &parts, whole);
             }
             Is::Step(step) => {
-                let marks = step.label.iter().chain(&step.guard).map(|part| part.span);
-                let marks =
-                    marks.chain([step.body.span]).map(|it| canonical(self.text(it))).collect();
-                let group =
-                    self.group(format!("step `{} {}`{within}", step.stage.words(), step.rule));
-                group.ordered = true;
-                group.items.push(Item { marks, ..whole });
+                let parts = step.label.iter().chain(&step.guard).map(|part| part.span);
+                let name = format!("step `{} {}`{within}", step.stage.words(), step.rule);
+                self.listener(name, true, &parts.chain([step.body.span]).collect_vec(), whole);
             }
             Is::Modify(modify) => {
-                let marks = modify
-                    .label
-                    .iter()
-                    .chain(&modify.guard)
-                    .map(|part| canonical(self.text(part.span)))
-                    .collect();
+                let parts = modify.label.iter().chain(&modify.guard).map(|part| part.span);
                 // Of those that replace a value, the last wins.
                 let replaces = modify.adjustment == ast::Adjustment::To;
-                let group = self.group(called(
-                    if replaces { "replacement of" } else { "modifier on" },
-                    &modify.point,
-                ));
-                group.ordered = replaces;
-                group.items.push(Item { marks, ..whole });
+                let word = if replaces { "replacement of" } else { "modifier on" };
+                self.listener(called(word, &modify.point), replaces, &parts.collect_vec(), whole);
             }
             Is::Deck(deck) => {
                 let parts = deck.fields.iter().map(|field| field.span);
                 let parts = parts.chain(deck.effects.iter().map(|effect| {
-                    effect
-                        .parameters
-                        .last()
-                        .map_or(effect.name.span, |last| effect.name.span.to(last.span))
+                    let name = effect.name.span;
+                    effect.parameters.last().map_or(name, |last| name.to(last.span))
                 }));
-                let parts: Vec<_> = parts.map(|span| self.text(span)).collect();
-                self.set(called("deck", &deck.name), Item::new(&parts.join("\n")));
+                let text = parts.map(|span| self.text(span)).join("\n");
+                self.set(called("deck", &deck.name), Item::new(&text));
                 deck.cards.iter().for_each(|card| {
                     self.set(format!("card `{}`", card.name), Item::new(self.text(card.span)))
                 });
@@ -266,18 +253,14 @@ impl Walk<'_> {
                 self.set(format!("script `{}`", hook.file.text), Item::new(script));
             }
             Is::Conversion(conversion) => {
-                let marks = vec![
-                    conversion.kind.as_ref().map(|kind| kind.text.clone()).unwrap_or_default(),
-                ];
-                self.group(called("conversion from", &conversion.from.name))
-                    .items
-                    .push(Item { marks, ..whole });
+                let kind = conversion.kind.as_ref().map(|kind| kind.text.clone());
+                let item = Item { marks: vec![kind.unwrap_or_default()], ..whole };
+                self.group(called("conversion from", &conversion.from.name)).items.push(item);
             }
             Is::MadeUpSkills(_) => self.set(format!("made-up skills{within}"), whole),
             Is::Enum(name, values) => {
-                let values = Vec::from_iter(values.iter().map(|value| &*value.name.text));
-                let text = format!("enum {name} {{ {} }}", values.join(", "));
-                self.set(called("enum", name), Item::new(&text));
+                let values = values.iter().map(|value| &value.name.text).join(", ");
+                self.set(called("enum", name), Item::new(&format!("enum {name} {{ {values} }}")));
             }
             Is::Record(name, _) => self.set(called("record", name), whole),
             Is::Trait(kind) => self.set(called("kind of trait", &kind.name), whole),
@@ -345,10 +328,8 @@ impl Walk<'_> {
     /// What is in force between a level's braces, on one line if it is written on one.
     fn level_body(&self, level: &ast::Level) -> String {
         let traits = level.traits.iter().map(|it| (it.name.span, "trait "));
-        let mut parts = Vec::from_iter(traits.chain(level.members.iter().map(|it| (it.span, ""))));
-        parts.sort_unstable();
-        let parts =
-            Vec::from_iter(parts.iter().map(|&(span, word)| [word, self.text(span)].concat()));
+        let parts = traits.chain(level.members.iter().map(|it| (it.span, ""))).sorted_unstable();
+        let mut parts = parts.map(|(span, word)| [word, self.text(span)].concat());
         let (edge, gap) =
             if self.text(level.span).contains('\n') { ("\n", "\n") } else { (" ", "; ") };
         format!("{{{edge}{}{edge}}}", parts.join(gap))
@@ -363,9 +344,9 @@ impl Walk<'_> {
         let ast::Characteristic { name, ty, starts, levels, members } = characteristic;
         let starts = starts.iter().map(|start| self.text(start.span).to_owned());
         let heading =
-            Vec::from_iter([format!("{name}: {}", self.text(ty.span))].into_iter().chain(starts));
+            [format!("{name}: {}", self.text(ty.span))].into_iter().chain(starts).join("\n");
         let within = if within == " of `character`" { "" } else { within };
-        self.set(format!("characteristic `{name}`{within}"), Item::new(&heading.join("\n")));
+        self.set(format!("characteristic `{name}`{within}"), Item::new(&heading));
         for level in levels {
             let range = level.to.as_ref().map_or(level.from.span, |to| level.from.span.to(to.span));
             let (range, body) = (self.text(range), self.level_body(level));

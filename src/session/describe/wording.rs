@@ -1,5 +1,6 @@
 //! Names, ranges and expressions as a player would read them.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::core::diagnostic::Span;
@@ -16,7 +17,7 @@ const MINOR_WORDS: [&str; 11] =
 /// A name as words, each with a capital.
 pub fn title(name: &str) -> String {
     let word = |word| if MINOR_WORDS.contains(&word) { String::from(word) } else { capital(word) };
-    capital(&spaced(name).split(' ').map(word).collect::<Vec<_>>().join(" "))
+    capital(&spaced(name).split(' ').map(word).join(" "))
 }
 
 /// A ruleset's title: the first words of its doc comment if they spell its name, since they have
@@ -24,8 +25,7 @@ pub fn title(name: &str) -> String {
 pub fn title_in(name: &str, doc: &str) -> String {
     let letters =
         |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-    let opening =
-        doc.split_whitespace().take(name.split('_').count()).collect::<Vec<_>>().join(" ");
+    let opening = doc.split_whitespace().take(name.split('_').count()).join(" ");
     let opening = opening.trim_end_matches([',', '.', ':', ';']);
     if letters(opening) == letters(name) { opening.into() } else { title(name) }
 }
@@ -104,11 +104,8 @@ impl<'a> Wording<'a> {
                 if count.len() == 1 && self.clocks.contains(&*clock.text) =>
             {
                 let count = self.expr(&count[0].value);
-                return format!(
-                    "{count} {}{}",
-                    spaced(&clock.text),
-                    if count == "1" { "" } else { "s" }
-                );
+                let plural = if count == "1" { "" } else { "s" };
+                return format!("{count} {}{plural}", spaced(&clock.text));
             }
             ExprKind::Int(number) => return number.to_string(),
             ExprKind::Cell(words) => return words.clone(),
@@ -141,12 +138,10 @@ impl<'a> Wording<'a> {
             match (token.kind, own) {
                 (TokenKind::Word, _) if after.starts_with('(') => words += own,
                 (TokenKind::Word, "on") if is_field => words += "attribute",
-                (TokenKind::Word, _) => {
-                    words += &self
-                        .value(own)
-                        .filter(|_| is_free)
-                        .map_or_else(|| spaced(own), String::from)
+                (TokenKind::Word, _) if is_free && let Some(value) = self.value(own) => {
+                    words += value
                 }
+                (TokenKind::Word, _) => words += &spaced(own),
                 (TokenKind::Symbol, "==") => words += "is",
                 (TokenKind::Symbol, "!=") => words += "is not",
                 (TokenKind::Symbol, ">=") => words += "≥",

@@ -22,12 +22,9 @@ pub fn between(old: &Session, new: &Session) -> Vec<Step> {
             let owner = spaced(sheet.name());
             if let ("traits", Value::List(old), Value::List(new)) = (name, &was, &now) {
                 for (verb, all, others) in [("loses", old, new), ("gains", new, old)] {
-                    let moved = all.iter().filter(|own| !others.contains(own));
-                    lines.extend(
-                        moved.map(|own| {
-                            line(format!("{owner} {verb}"), String::new(), or_none(own))
-                        }),
-                    );
+                    for own in all.iter().filter(|own| !others.contains(own)) {
+                        lines.push(line(format!("{owner} {verb}"), String::new(), or_none(own)));
+                    }
                 }
                 continue;
             }

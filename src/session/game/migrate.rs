@@ -14,10 +14,9 @@ use crate::session::values::split;
 /// writes them. It didn't list its clocks or its levels' traits, so those start from the rules
 /// that it is opened under. It had no log, which starts with the entries that can be undone.
 pub fn from_format_1(saved: &mut Saved) {
-    saved
-        .undo
-        .iter()
-        .for_each(|step| saved.log.add(&step.entry, step.entries, &[], &ir::Value::None));
+    for step in &saved.undo {
+        saved.log.add(&step.entry, step.entries, &[], &ir::Value::None);
+    }
     for ty in saved.each_mut(NAMES).filter_map(|name| name.get_mut("type")) {
         *ty = type_written(ty.as_str().unwrap_or_default(), 0);
     }

@@ -4,7 +4,8 @@
 //! next try. Whatever else is refused is cut out, which may in turn leave other things with nothing
 //! to refer to, so this goes on until all that is left fits.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use toml::{Table, Value};
 
 use super::orphan::{Orphan, cut_out};
@@ -102,9 +103,7 @@ pub fn note_stand_ins(state: &Table, orphans: &mut [Orphan]) {
 /// One warning for all that came back, and one for each reason for keeping things aside.
 fn notices(back: &[Orphan], orphans: &[Orphan]) -> Vec<Diagnostic> {
     let warning = |words: &str, parts: &[&Orphan]| {
-        let mut seen = FxHashSet::default();
-        let titles = parts.iter().map(|part| part.title());
-        let titles: Vec<_> = titles.filter(|title| seen.insert(title.clone())).collect();
+        let titles = parts.iter().map(|part| part.title()).unique().collect_vec();
         let mut named = titles[..titles.len().min(MOST_NAMED)].join(", ");
         if titles.len() > MOST_NAMED {
             named += &format!(" and {} more", titles.len() - MOST_NAMED);

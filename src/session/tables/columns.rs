@@ -1,5 +1,7 @@
 //! Which column of a file gives each key and each result of a table.
 
+use itertools::Itertools;
+
 use crate::core::diagnostic::{Diagnostic, nearest};
 use crate::core::dice::Dice;
 use crate::core::ir::key;
@@ -68,13 +70,10 @@ impl Header<'_> {
     /// The columns with this name, or else those that add a remark to it, as `Coins (gp)` does.
     fn called(&self, name: &str) -> Vec<usize> {
         let with = |title: fn(&str) -> &str| {
-            Vec::from_iter(
-                (0..self.0.len()).filter(|&at| key(title(&self.0[at].words)) == key(name)),
-            )
+            self.0.iter().positions(|cell| key(title(&cell.words)) == key(name)).collect_vec()
         };
-        Some(with(|words| words))
-            .filter(|found| !found.is_empty())
-            .unwrap_or_else(|| with(without_remark))
+        let exact = with(|words| words);
+        if exact.is_empty() { with(without_remark) } else { exact }
     }
 
     fn named(&self, name: &Name) -> Result<usize, Diagnostic> {
@@ -86,15 +85,13 @@ impl Header<'_> {
                     .at(self.0[first].at, "and this one"))
             }
             [] => {
-                Err(self
-                    .problem(format!("No column is called `{name}`"))
-                    .help(match nearest(&name.text, self.0.iter().map(|title| &title.words)) {
+                let usual =
+                    "keys and results are found by their headers, whatever their letter case";
+                let help = match nearest(&name.text, self.0.iter().map(|title| &title.words)) {
                     Some(near) => format!("is it `{near}`? Give the two one name"),
-                    None => {
-                        "keys and results are found by their headers, whatever their letter case"
-                            .into()
-                    }
-                }))
+                    None => usual.into(),
+                };
+                Err(self.problem(format!("No column is called `{name}`")).help(help))
             }
         }
     }
@@ -131,10 +128,10 @@ impl Header<'_> {
         match choices.find(|all| !all.is_empty()).as_deref() {
             Some([only]) => Ok(*only),
             Some(several) => {
-                let columns = Vec::from_iter(several.iter().map(|&at| key(&self.0[at].words)));
+                let columns = several.iter().map(|&at| key(&self.0[at].words)).join(", ");
                 Err(self
                     .problem(format!("Several columns could be the result of `{table}`"))
-                    .help(format!("name those that it gives: `-> ({})`", columns.join(", "))))
+                    .help(format!("name those that it gives: `-> ({columns})`")))
             }
             None => Err(self.problem(format!("No column is left for the result of `{table}`"))),
         }

@@ -151,10 +151,8 @@ fn range(words: &str, top: Option<i64>) -> Option<Range> {
             let (low, high) = (number(&words[..at])?, number(zeros)?);
             let hundred =
                 || top.or(10_i64.checked_pow(zeros.len() as u32).filter(|_| zeros.len() > 1));
-            Some((
-                Some(low),
-                Some(if high == 0 && low > 0 { hundred().unwrap_or(0) } else { high }),
-            ))
+            let high = if high == 0 && low > 0 { hundred().unwrap_or(0) } else { high };
+            Some((Some(low), Some(high)))
         })
     };
     (ending(&OR_MORE).map(|low| (Some(low), None)))

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::grid::Grid;
@@ -41,9 +42,8 @@ impl Heading {
             word.split_once('d').is_some_and(|(count, sides)| digits(count) && digits(sides))
         };
         let bare = key(without_remark(words.trim()));
-        let subject =
-            Vec::from_iter(bare.split('_').filter(|word| *word != "table" && !is_dice(word)));
-        Self { level, words: words.trim().into(), key: key(words), subject: subject.join("_") }
+        let subject = bare.split('_').filter(|word| *word != "table" && !is_dice(word)).join("_");
+        Self { level, words: words.trim().into(), key: key(words), subject }
     }
 }
 
@@ -102,13 +102,12 @@ impl Document {
                     let words = text[spare.clone()]
                         .trim_matches(|it: char| it == '|' || it.is_whitespace());
                     row.extend((!words.is_empty()).then(|| Cell::new(words, place(spare))));
-                    let row =
-                        Some(std::mem::take(&mut row)).filter(|row| !row[0].words.starts_with('^'));
-                    tables
-                        .last_mut()
-                        .into_iter()
-                        .zip(row)
-                        .for_each(|(table, row)| table.grid.rows.push(row));
+                    let row = std::mem::take(&mut row);
+                    if !row[0].words.starts_with('^')
+                        && let Some(table) = tables.last_mut()
+                    {
+                        table.grid.rows.push(row);
+                    }
                 }
                 _ => {}
             }
@@ -127,15 +126,11 @@ impl Document {
         let tests: [&dyn Fn(&Heading) -> bool; 2] =
             [&|it| it.key == wanted, &|it| it.subject == wanted];
         // The nearest heading counts first, and then any that the table stands under.
-        let mut found = [1, usize::MAX]
-            .into_iter()
-            .flat_map(|depth| tests.map(|test| (depth, test)))
-            .map(|(depth, test)| {
-                Vec::from_iter(
-                    self.tables
-                        .iter()
-                        .filter(|table| table.headings.iter().rev().take(depth).any(|it| test(it))),
-                )
+        let mut found =
+            [1, usize::MAX].into_iter().cartesian_product(tests).map(|(depth, test)| {
+                let fits =
+                    |table: &&Found| table.headings.iter().rev().take(depth).any(|it| test(it));
+                self.tables.iter().filter(fits).collect_vec()
             });
         match (&self.tables[..], found.find(|all| !all.is_empty()).as_deref()) {
             ([], _) => Err(Diagnostic::check("This file has no table")

@@ -13,6 +13,8 @@ mod spreadsheet;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::core::diagnostic::{Diagnostic, FileId, Kind, Span};
 use crate::core::dice::Dice;
 use crate::lang::syntax::ast::{self, Expr, ExprKind, Keys, Name, Results, Row, TypeKind};
@@ -40,9 +42,8 @@ pub enum TableFile {
 /// The path of `notes.md#Weather`, and the heading.
 pub fn path_and_heading(written: &str) -> (&str, Option<&str>) {
     let is_path = |at: &usize| {
-        TABLE_EXTENSIONS
-            .iter()
-            .any(|end| written[..*at].to_lowercase().ends_with(&format!(".{end}")))
+        let path = written[..*at].to_lowercase();
+        TABLE_EXTENSIONS.iter().any(|end| path.ends_with(&format!(".{end}")))
     };
     let mark = written.match_indices('#').map(|(at, _)| at).find(is_path);
     mark.map_or((written, None), |at| (&written[..at], Some(&written[at + 1..])))
@@ -78,9 +79,8 @@ impl TableFile {
             Ok(found) => found,
             Err(problem) => return vec![problem.at(table.name.span, "for this table")],
         };
-        let mut problems = Vec::from_iter(
-            grid.warning.clone().into_iter().chain(other_dice(grid, &columns, table)),
-        );
+        let mut problems = Vec::from_iter(grid.warning.clone());
+        problems.extend(other_dice(grid, &columns, table));
         for cells in grid.rows.iter().filter(|row| filled(row) > 0 && !repeats(row, &grid.header)) {
             match rows(cells, grid, &columns, table) {
                 Ok(rows) => table.rows.extend(rows),
@@ -130,13 +130,10 @@ fn rows(
         let patterns = keys.iter().enumerate().map(|(n, cell)| keys::pattern(cell, &table.keys, n));
         let patterns = patterns.collect::<Result<Vec<_>, _>>()?;
         let result = |Cell { words, at, .. }| Expr { kind: ExprKind::Cell(words), span: at };
-        let places = || keys.iter().map(|cell| cell.at);
+        let outermost = keys.iter().map(|cell| cell.at).minmax().into_option();
         Ok(Row {
             patterns: if keys.iter().all(keys::is_else) { Vec::new() } else { patterns },
-            key_span: places()
-                .min()
-                .zip(places().max())
-                .map_or(end, |(first, last)| first.to(last)),
+            key_span: outermost.map_or(end, |(first, last)| first.to(last)),
             results: columns.results.iter().map(|&column| result(cell(column))).collect(),
             span: Span {
                 start: part[0].at.start.min(end.start),

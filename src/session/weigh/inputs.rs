@@ -62,30 +62,22 @@ impl Session {
     /// Every option, or everything on a sheet, that can be stepped.
     fn inputs_of(&self, schema: &Schema, owner: Option<&str>, sheet: Word) -> Vec<Target> {
         let mut paths = Vec::new();
-        let parts = |path: &str, ty: &Type| match ty {
-            Type::Record(def) => {
-                def.fields.iter().map(|it| format!("{path}.{}", it.name)).collect()
-            }
-            _ => Vec::new(),
+        let mut add = |name: &str, ty: &Type, skipped| {
+            let path = owner.map_or(name.to_owned(), |owner| format!("{owner}.{name}"));
+            let fields = if let Type::Record(def) = ty { &*def.fields } else { &[] };
+            paths.push(path.clone());
+            paths.extend(fields.iter().skip(skipped).map(|it| format!("{path}.{}", it.name)));
         };
-        for (slot, field) in (0..).zip(&schema.program.kinds[self.world.kind(sheet)].fields) {
-            let path =
-                |name: &str| owner.map_or(name.to_owned(), |owner| format!("{owner}.{name}"));
+        for (slot, field) in (0..).zip(&schema.kind_of(&self.world, sheet).fields) {
             match (field.role, &field.ty) {
                 (Role::MadeUpSkills, Type::List(training)) => {
                     let heap = &self.world.heap;
                     for &skill in heap.items(self.world.get(sheet, slot)) {
                         // A skill's name stands for its first field.
-                        let skill = path(heap.text(heap.items(skill)[0]));
-                        paths.extend(
-                            [skill.clone()]
-                                .into_iter()
-                                .chain(parts(&skill, training).into_iter().skip(2)),
-                        );
+                        add(heap.text(heap.items(skill)[0]), training, 2);
                     }
                 }
-                (_, ty) => paths
-                    .extend([path(&field.name)].into_iter().chain(parts(&path(&field.name), ty))),
+                (_, ty) => add(&field.name, ty, 0),
             }
         }
         let find = |path: &String| {
@@ -135,7 +127,7 @@ impl Session {
         for name in only {
             let found =
                 Target::find(&schema, &self.world, &self.names, name.trim(), Span::default());
-            let own = match (found, self.names.sheets_named(&key(name))) {
+            let mut own = match (found, self.names.sheets_named(&key(name))) {
                 (Ok(target), _) if self.range_of(&target).is_some() => vec![(target, true)],
                 (Ok(_), _) => {
                     return Err(Diagnostic::check(format!("`{name}` has no steps to weigh")).help(
@@ -149,10 +141,8 @@ impl Session {
                     .collect(),
                 (Err(why), _) => return Err(Diagnostic { labels: Vec::new(), ..why }),
             };
-            let new = Vec::from_iter(
-                own.into_iter().filter(|(it, _)| inputs.iter().all(|(old, _)| !old.is(it))),
-            );
-            inputs.extend(new);
+            own.retain(|(it, _)| inputs.iter().all(|(old, _)| !old.is(it)));
+            inputs.extend(own);
         }
         Ok(inputs)
     }

@@ -89,18 +89,11 @@ pub fn solve_walks(
     let walk = |points: &Range<usize>| {
         let points = Vec::from_iter(points.clone());
         // A value at which the rules fail mustn't take the others with it.
-        let apart = |_| {
-            points
-                .iter()
-                .flat_map(|&point| solve(&[point]).unwrap_or_else(|why| vec![Some(Err(why))]))
-                .collect()
-        };
+        let alone = |&point: &usize| solve(&[point]).unwrap_or_else(|why| vec![Some(Err(why))]);
+        let apart = |_| points.iter().flat_map(alone).collect();
         let solved = stacker::grow(STACK_BYTES, || solve(&points).unwrap_or_else(apart));
-        control.report(Progress {
-            sampling: false,
-            done: done.fetch_add(1, Ordering::Relaxed) + 1,
-            total,
-        });
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        control.report(Progress { sampling: false, done, total });
         solved
     };
     let walks: Vec<_> = jobs.par_iter().with_max_len(1).map(walk).collect();

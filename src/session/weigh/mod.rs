@@ -6,6 +6,8 @@
 mod inputs;
 mod means;
 
+use itertools::Itertools;
+
 use self::inputs::Layout;
 use self::means::{Means, cut_short, failures, sample, solve_walks, weights};
 use super::paired::Paired;
@@ -71,14 +73,8 @@ impl Session {
                 note = Some(format!("This weighs the chance of `{first}`."));
             }
         }
-        (
-            Subject {
-                query: subject.query.clone(),
-                place: subject.place,
-                ..Subject::plain(function)
-            },
-            note,
-        )
+        let (query, place) = (subject.query.clone(), subject.place);
+        (Subject { query, place, ..Subject::plain(function) }, note)
     }
 
     fn weigh_one(
@@ -104,10 +100,8 @@ impl Session {
 
         // Where the session itself took floats, fractions would be tried in vain at every value.
         let float = method.float || base.as_ref().is_some_and(|it| it.method == Method::Bounded);
-        let (each, budget) = (
-            Approach { float, plan: false, ..method.clone() },
-            method.budget.unwrap_or(DEFAULT_BUDGET),
-        );
+        let each = Approach { float, plan: false, ..method.clone() };
+        let budget = method.budget.unwrap_or(DEFAULT_BUDGET);
         let work = Work { points: &points, method: &each, ..alone };
         let is_affordable =
             found.work.saturating_mul(count as u64) <= budget.saturating_mul(BUDGETS);
@@ -165,25 +159,18 @@ impl Session {
         let named = tokens(text)
             .into_iter()
             .filter_map(|word| self.names.sheets.get(&key(&text[word.bytes])));
-        let mut sheets = Vec::new();
-        for sheet in named.map(|&(sheet, _)| Word::from(sheet)).chain(1..self.world.sheets()) {
-            sheets.extend(
-                Some(sheet).filter(|sheet| sheets.len() < BEST_PLAY.0 && !sheets.contains(sheet)),
-            );
-        }
+        let sheets = named.map(|&(sheet, _)| Word::from(sheet)).chain(1..self.world.sheets());
         let budget = Some(work.method.budget.unwrap_or(DEFAULT_BUDGET) / BEST_PLAY.1);
         let method = Approach { budget, ..work.method.clone() };
-        sheets.into_iter().find_map(|chooser| {
-            let (who, best) = (
-                self.world.name(chooser),
-                Some(Aim { chooser, least: false, first_field: false, plan: false }),
-            );
+        sheets.unique().take(BEST_PLAY.0).find_map(|chooser| {
+            let who = self.world.name(chooser);
+            let best = Some(Aim { chooser, least: false, first_field: false, plan: false });
             let found = Work { best, method: &method, ..*work }.solve();
             match found.as_ref().map(|found| found.measures[0][0].first()) {
-                Ok(Some(point)) => Some(Ok((
-                    who.to_owned(),
-                    point.mean().filter(|_| point.best.as_ref().is_some_and(|it| it.chooses))?,
-                ))),
+                Ok(Some(point)) => {
+                    let chooses = point.best.as_ref().is_some_and(|it| it.chooses);
+                    Some(Ok((who.to_owned(), point.mean().filter(|_| chooses)?)))
+                }
                 Ok(None) => Some(Err(format!("Best play by {who} has too many states to solve."))),
                 Err(why) => {
                     Some(Err(format!("Best play by {who} has no answer. {}.", why.message)))

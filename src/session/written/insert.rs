@@ -107,13 +107,8 @@ impl Session {
             _ => None,
         };
         let names = question.queries.iter().map(name).collect();
-        Ok(Insert {
-            shows,
-            line,
-            names,
-            only,
-            titles: titles.into_iter().map(|it| it.text).collect(),
-        })
+        let titles = titles.into_iter().map(|it| it.text).collect();
+        Ok(Insert { shows, line, names, only, titles })
     }
 }
 

@@ -83,11 +83,8 @@ impl Line {
         let (seed, text) = (seed.unwrap_or(0), |at: Span| sources.snippet(at).to_owned());
         let query = |query: &ast::Expr| {
             let written = text(query.span);
-            Query::written(
-                if written.starts_with('{') { inside(&written) } else { written },
-                sources,
-                query.span,
-            )
+            let written = if written.starts_with('{') { inside(&written) } else { written };
+            Query::written(written, sources, query.span)
         };
         let is_sampled = line.command == Command::Simulate
             || line.command == Command::Weigh && line.trials.is_some();
@@ -115,14 +112,11 @@ impl Line {
                 ..Approach::default()
             },
         };
+        let queries = line.queries[0].span.to(line.queries[line.queries.len() - 1].span);
         Ok(Line {
             span: line.span,
             text: Self::on_one_line(sources, line, line.span),
-            query: Self::on_one_line(
-                sources,
-                line,
-                line.queries[0].span.to(line.queries[line.queries.len() - 1].span),
-            ),
+            query: Self::on_one_line(sources, line, queries),
             meaning: canonical(sources.snippet(line.span)),
             question,
             roll: (line.command == Command::Roll)
