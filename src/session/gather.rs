@@ -19,8 +19,9 @@ use crate::session::tables::{TABLE_EXTENSIONS, TableFile, path_and_heading};
 /// The most rulesets that one ruleset may be made of, itself included.
 pub const MAX_LAYERS: usize = 64;
 
-/// The least text that is worth a thread of its own to parse.
-const BYTES_A_THREAD: usize = 12_000;
+/// The least text that is worth a thread of its own to parse: a few milliseconds' work, since a
+/// thread can take that long to start on another core.
+const BYTES_A_THREAD: usize = 60_000;
 
 /// What is known about a layer, beside its rules.
 #[derive(Debug, Clone)]

@@ -72,7 +72,7 @@ impl Compiled {
             Context { cast: Some(cast), owner: "query", mode: Mode::Query, ..Context::default() };
         self.lower(context, span, |cx| {
             let (mut lets, mut mentions, mut measures) = Default::default();
-            let mut function = cx.function("query", |cx| {
+            let function = cx.function("query", |cx| {
                 for (n, (name, ty)) in (0..).zip(free) {
                     // Its type can still grow, so each needs a place of its own.
                     let place = Span { start: u32::MAX - n, end: u32::MAX, ..span };

@@ -50,36 +50,37 @@ impl<'t> Layout<'t> {
                 _ => {
                     let ends = brackets.last().is_none_or(|bracket| *bracket == b'{');
                     if newline.take().is_some() && ends && !continues(&text[start..]) {
+                        layout.copy_to(code_end);
                         layout.prepared.push('\n');
                     }
                     if !docs.is_empty() {
                         layout.docs.extend(docs.drain(..).map(|line| (start, line)));
                     }
-                    match &text[token.bytes.clone()] {
-                        "test" | "snapshot" if brackets.is_empty() && !follows_code => {
-                            test = text[token.bytes.end..].starts_with(" \"").then_some(start);
-                        }
-                        "}" if brackets.len() == 1 => {
-                            layout.tests.extend(test.take().map(|test| test..start + 1))
-                        }
-                        _ if brackets.is_empty() && !follows_code => test = None,
-                        _ => {}
+                    if brackets.is_empty() && !follows_code {
+                        let opens = |words| text[start..].starts_with(words);
+                        test = (opens("test \"") || opens("snapshot \"")).then_some(start);
+                    } else if brackets.len() == 1 && text.as_bytes()[start] == b'}' {
+                        layout.tests.extend(test.take().map(|test| test..start + 1));
                     }
                     layout.nest(&token, &mut brackets)
                 }
             };
             if let Some(fault) = fault {
+                layout.copy_to(code_end);
                 layout.pad_to(start);
                 layout.prepared.push('\0');
                 layout.fault = Some((start, fault));
                 break;
             }
             if token.kind != TokenKind::Comment {
-                layout.pad_to(start);
+                if !matches!(text.as_bytes()[code_end..start], [] | [b' ']) {
+                    layout.copy_to(code_end);
+                    layout.pad_to(start);
+                }
                 code_end = token.bytes.end;
-                layout.prepared.push_str(&text[token.bytes]);
             }
         }
+        layout.copy_to(code_end);
         layout
     }
 
@@ -123,6 +124,12 @@ impl<'t> Layout<'t> {
 
     pub fn place(&self, bytes: Range<usize>) -> Span {
         Span::new(self.span.file, bytes)
+    }
+
+    /// Takes the source as it stands, up to `offset`, unless it is prepared that far.
+    fn copy_to(&mut self, offset: usize) {
+        let from = self.start() + self.prepared.len();
+        self.prepared.push_str(self.text.get(from..offset).unwrap_or_default());
     }
 
     fn pad_to(&mut self, offset: usize) {
