@@ -277,7 +277,7 @@ fn too_many_states(place: Option<Span>, sources: &Sources) -> String {
     let shown = &start[..start.floor_char_boundary(LONGEST)];
     let cut = if shown == start { "" } else { "…" };
     let line = file.text[..place.start as usize].matches('\n').count() + 1;
-    format!("{why} They are most at `{shown}{cut}` ({}:{line}).", file.name)
+    format!("{why} Most of the states arise at `{shown}{cut}` ({}:{line}).", file.name)
 }
 
 /// Adds dice that reach a run-time error to its help.

@@ -248,7 +248,7 @@ impl<'a> Work<'a> {
         let error = Diagnostic::new(Kind::Limit, format!("This has too many states to {what}"))
             .help("ask about fewer dice, fewer sheets or a shorter time, or `simulate` it by the default strategies");
         match unsolved {
-            Some(Unsolved::TooBig(Some(place))) => error.at(place, "they are most here"),
+            Some(Unsolved::TooBig(Some(place))) => error.at(place, "most of them arise here"),
             Some(Unsolved::RefusedOnTheWay) => {
                 Diagnostic::new(Kind::Limit, "An `over` can't be solved if a later step can be refused")
                     .help("put what is refused inside an `if`, and a `given` before the `over`; or `simulate` it")

@@ -120,6 +120,12 @@ impl Hash for dyn Extern {
 }
 
 impl Arith {
+    /// Whether its operands may change places.
+    pub fn commutes(self) -> bool {
+        use Arith::*;
+        matches!(self, Add | Multiply | Min | Max | Equal | Unequal | And | Or)
+    }
+
     /// The result, and whether it overflowed.
     #[inline(always)]
     pub fn apply(self, a: Word, b: Word) -> (Word, bool) {

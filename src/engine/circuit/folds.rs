@@ -15,6 +15,8 @@ pub enum Update {
     Extreme(Arith),
     /// It takes the lesser, or the new value in the place of `none`.
     Least,
+    /// The same with the greater, of values that don't order by their words.
+    Greatest,
     /// It sets it to this word.
     Flag(Word),
 }
@@ -76,6 +78,17 @@ impl Circuit {
             (Op::Select, &[None, None, Some(Some((value, so_far)))]) => {
                 (value, so_far, Update::Flag(args[1].known()?))
             }
+            (Op::Select, &[Some(None), None, Some(Some((value, _)))])
+                if self.starts_as(args[2], value, args[1]) =>
+            {
+                match self.compared(args[0])? {
+                    pair if pair == [args[1], args[2]] => (value, Update::Unchanged, Update::Least),
+                    pair if pair == [args[2], args[1]] => {
+                        (value, Update::Unchanged, Update::Greatest)
+                    }
+                    _ => return None,
+                }
+            }
             (Op::Build(Build::Link | Build::LinkAll), &[Some(Some((value, so_far))), None]) => {
                 (value, so_far, Update::Chain)
             }
@@ -88,8 +101,7 @@ impl Circuit {
                 match arith {
                     Arith::Add => (value, so_far, Update::Sum),
                     Arith::Subtract if first => (value, so_far, Update::Sum),
-                    // The least of a list starts as `none`, and so as its first item.
-                    Arith::Min if matches!(self.operation(own), Some((Op::Arith(Arith::OrElse), &[start, item])) if item == other && start == Wire::Node(value)) => {
+                    Arith::Min if self.starts_as(own, value, other) => {
                         (value, Update::Unchanged, Update::Least)
                     }
                     Arith::Min | Arith::Max | Arith::And | Arith::Or | Arith::OrElse => {
@@ -101,5 +113,19 @@ impl Circuit {
             _ => return None,
         };
         Some((value, so_far.then(now)?))
+    }
+
+    /// Whether this is a value, or an item if that is `none`, as the extreme of a list starts out.
+    fn starts_as(&self, wire: Wire, value: Id, item: Wire) -> bool {
+        self.operation(wire) == Some((&Op::Arith(Arith::OrElse), &[Wire::Node(value), item]))
+    }
+
+    /// The two values of which this says whether the first is the lesser.
+    fn compared(&self, truth: Wire) -> Option<[Wire; 2]> {
+        let (Op::Arith(Arith::AtMost), &[order, Wire::Known(-1)]) = self.operation(truth)? else {
+            return None;
+        };
+        let (Op::Build(Build::Compare(_)), &[a, b]) = self.operation(order)? else { return None };
+        Some([a, b])
     }
 }

@@ -9,11 +9,11 @@ use super::{Circuit, Form, Wire};
 use crate::core::ir::{Arith, Bounds, Build, EMPTY, Heap, Op, Type, Word};
 
 /// The most entries that are compared with one another, or with one value, in a flat circuit.
-const MOST_COMPARED: usize = 64;
+pub(super) const MOST_COMPARED: usize = 64;
 /// The same in a branching one, where each comparison is code to generate.
 const MOST_COMPARED_IN_CODE: usize = 24;
 /// The longest known list that becomes entries when something is taken out of it.
-const MOST_THINNED: usize = 16;
+pub(super) const MOST_THINNED: usize = 16;
 /// The most entries that may not be there, in a list that is written to a sheet and stays in sight.
 const MOST_DOUBTFUL: usize = 2;
 /// The most selections between lists that are looked through.
@@ -45,6 +45,24 @@ pub struct Order {
     pub keys: Vec<Wire>,
     pub ty: Type,
     pub descending: bool,
+    /// Whether they stand at random, as a hand's cards do. The rest then says nothing.
+    pub is_shuffled: bool,
+}
+
+impl Order {
+    pub fn by(keys: Vec<Wire>, ty: Type, descending: bool) -> Order {
+        Order { keys, ty, descending, is_shuffled: false }
+    }
+
+    pub(super) fn shuffled(entries: usize) -> Order {
+        Order { is_shuffled: true, ..Order::by(vec![Wire::Unset; entries], Type::Int, false) }
+    }
+}
+
+impl Segment {
+    fn is_shuffled(&self) -> bool {
+        self.order.as_ref().is_some_and(|order| order.is_shuffled)
+    }
 }
 
 #[derive(Debug)]
@@ -96,15 +114,25 @@ impl Circuit {
     }
 
     /// A list as stretches, each with its entries as they were before any sorting.
-    pub fn segments(&mut self, list: Wire, heap: &Heap) -> Option<Vec<Segment>> {
+    pub(super) fn layout(&mut self, list: Wire, heap: &Heap) -> Option<Vec<Segment>> {
         match list.node().and_then(|id| self.layouts.get(&id)) {
             Some(layout) => Some(layout.segments.clone()),
             None => Some(vec![Segment { entries: self.entries(list, heap)?, order: None }]),
         }
     }
 
+    /// The same for a reader of its items, to whom a hand may be dealt.
+    pub fn segments(&mut self, list: Wire, heap: &Heap) -> Option<Vec<Segment>> {
+        let segments = self.layout(list, heap)?;
+        let deal = |segment: Segment| match segment.order {
+            None => self.dealt(&segment.entries, heap).unwrap_or(segment),
+            Some(_) => segment,
+        };
+        Some(segments.into_iter().map(deal).collect())
+    }
+
     fn in_any_order(&mut self, list: Wire, heap: &Heap) -> Option<Vec<Entry>> {
-        Some(self.segments(list, heap)?.into_iter().flat_map(|segment| segment.entries).collect())
+        self.segments(list, heap).map(all_entries)
     }
 
     /// Whether this is surely a list, and one that was built in sight on some path.
@@ -134,6 +162,7 @@ impl Circuit {
     }
 
     pub fn list(&mut self, entries: &[Entry], heap: &mut Heap) -> Wire {
+        self.note_direction(entries);
         let entries = entries.iter().filter(|entry| entry.count != Wire::FALSE);
         let (build, args): (_, Vec<_>) = match entries
             .clone()
@@ -148,7 +177,13 @@ impl Circuit {
     /// The list of a segment's entries in their order, unless they are too many to sort in sight.
     pub fn arranged(&mut self, segment: Segment, heap: &mut Heap) -> Option<Wire> {
         let Some(order) = &segment.order else { return Some(self.list(&segment.entries, heap)) };
-        if let Some(entries) = sort_known(&segment.entries, order, heap) {
+        if order.is_shuffled {
+            let entries = self.by_kind(segment.entries);
+            let (unknown, order) =
+                (self.in_unknown_order(&entries), Some(Order::shuffled(entries.len())));
+            let segments = vec![Segment { entries, order }];
+            return Some(self.laid_out(&unknown, Layout { segments, dense: false }, heap));
+        } else if let Some(entries) = sort_known(&segment.entries, order, heap) {
             return Some(self.list(&entries, heap));
         } else if !self.can_compare(&segment.entries) {
             return None;
@@ -190,7 +225,7 @@ impl Circuit {
         if self.selection(list).is_some() {
             return None;
         }
-        let entries = self.in_any_order(list, heap)?;
+        let entries = all_entries(self.layout(list, heap)?);
         Some(self.total(&entries))
     }
 
@@ -262,7 +297,7 @@ impl Circuit {
             _ => {}
         }
         let entries = [self.entries(a, heap)?, self.entries(b, heap)?].concat();
-        let segments = [self.segments(a, heap)?, self.segments(b, heap)?].concat();
+        let segments = [self.layout(a, heap)?, self.layout(b, heap)?].concat();
         if entries.len() > Op::LONGEST_LIST {
             None
         } else if segments.iter().all(|segment| segment.order.is_none()) {
@@ -280,15 +315,12 @@ impl Circuit {
             return Some(self.build(&Build::Sorted(ty.clone()), &lists, heap));
         };
         let keys = entries.iter().map(|entry| entry.item).collect();
-        self.arranged(
-            Segment { entries, order: Some(Order { keys, ty: ty.clone(), descending: false }) },
-            heap,
-        )
+        self.arranged(Segment { entries, order: Some(Order::by(keys, ty.clone(), false)) }, heap)
     }
 
     fn reversed(&mut self, list: Wire, heap: &mut Heap) -> Option<Wire> {
         let mut whole = Wire::Known(EMPTY);
-        for mut segment in self.segments(list, heap)?.into_iter().rev() {
+        for mut segment in self.layout(list, heap)?.into_iter().rev() {
             // The entries keep the order in which they are rolled, unless ties could tell.
             let items = segment.entries.iter().map(|entry| &entry.item);
             let ties_tell = segment.order.as_ref().is_none_or(|order| !items.eq(&order.keys));
@@ -349,10 +381,24 @@ impl Circuit {
             if ruled_out { Wire::FALSE } else { circuit.and(there, same) }
         };
         // Whether it is there at all, which is all that `in` reads, needs no order.
-        let mut found = Wire::FALSE;
-        for entry in self.in_any_order(list, heap)? {
-            let here = is_it(self, &entry, heap);
-            found = self.arith(Arith::Or, found, here);
+        let (segments, mut found, mut places) =
+            (self.segments(list, heap)?, Wire::FALSE, Vec::new());
+        for (stretch, segment) in segments.iter().enumerate() {
+            for (n, entry) in segment.entries.iter().enumerate() {
+                let here = is_it(self, entry, heap);
+                found = self.arith(Arith::Or, found, here);
+                places.extend((here != Wire::FALSE).then_some((stretch, n)));
+            }
+        }
+        // If only one entry can be it, those that come sooner are counted, and nothing is sorted.
+        if let &[(stretch, n)] = places.as_slice()
+            && let Segment { entries, order: Some(order) } = &segments[stretch]
+            && !order.is_shuffled
+        {
+            let earlier = self.total(&all_entries(segments[..stretch].to_vec()));
+            let sooner = self.rank(entries, order, n, heap);
+            let index = self.arith(Arith::Add, earlier, sooner);
+            return Some(self.select(found, index, Wire::Known(-1)));
         }
         let (mut index, mut passed) = (Wire::FALSE, Wire::FALSE);
         for entry in entries {
@@ -365,12 +411,19 @@ impl Circuit {
     }
 
     fn unique(&mut self, list: Wire, heap: &mut Heap) -> Option<Wire> {
+        let segments = self.segments(list, heap)?;
+        let is_shuffled = segments.iter().any(Segment::is_shuffled);
         let mut entries =
-            self.entries(list, heap).filter(|entries| entries.len() <= MOST_COMPARED)?;
+            if is_shuffled { all_entries(segments) } else { self.entries(list, heap)? };
+        (entries.len() <= MOST_COMPARED).then_some(())?;
         entries
             .iter_mut()
             .for_each(|entry| entry.count = self.arith(Arith::Less, Wire::FALSE, entry.count));
         let firsts = self.first_copies(&entries, entries.len(), heap);
+        if is_shuffled {
+            let order = Some(Order::shuffled(firsts.len()));
+            return self.arranged(Segment { entries: firsts, order }, heap);
+        }
         // In any order, equal items can be brought together, and then only neighbours compared.
         let Some(unsorted) =
             self.in_any_order(list, heap).filter(|it| self.is_worth_sorting(it, false))
@@ -381,11 +434,7 @@ impl Circuit {
         let entries = self.first_copies(&sorted, 1, heap);
         let keys =
             Vec::from_iter(entries.iter().map(|entry| self.position(list, entry.item, heap)));
-        let order = Order {
-            keys: keys.into_iter().collect::<Option<_>>()?,
-            ty: Type::Int,
-            descending: false,
-        };
+        let order = Order::by(keys.into_iter().collect::<Option<_>>()?, Type::Int, false);
         let segments = vec![Segment { entries, order: Some(order) }];
         Some(self.laid_out(&firsts, Layout { segments, dense: false }, heap))
     }
@@ -418,43 +467,10 @@ impl Circuit {
             && self.can_compare(entries)
             && entries.iter().all(plain)
     }
+}
 
-    fn without(&mut self, list: Wire, gone: Wire, heap: &mut Heap) -> Option<Wire> {
-        let (mut entries, gone) = (self.entries(list, heap)?, self.entries(gone, heap)?);
-        // A deck stays a list, which the next draw needs.
-        let drawn = gone.iter().any(|entry| self.is_pick_from(entry.item, list));
-        let most = if list.node().is_some() { MOST_COMPARED } else { MOST_THINNED };
-        if drawn || entries.len() > most || !self.can_compare(&gone) {
-            return None;
-        }
-        for Entry { count: mut wanted, item } in gone {
-            for entry in &mut entries {
-                let same = self.op(&Op::Arith(Arith::Equal), &[entry.item, item], heap);
-                let there = self.arith(Arith::Less, Wire::FALSE, entry.count);
-                let matches = self.and(there, same);
-                let taken = self.and(wanted, matches);
-                let (kept, left) =
-                    (self.not(taken), self.arith(Arith::Subtract, entry.count, taken));
-                wanted = self.and(wanted, kept);
-                entry.count = match self.is_single(entry) {
-                    true => self.and(entry.count, kept),
-                    false => self.arith(Arith::Max, left, Wire::FALSE),
-                };
-            }
-        }
-        Some(self.list(&entries, heap))
-    }
-
-    /// The pile that this is the rest of, if it is one less a card that was drawn from it.
-    pub(super) fn drawn_from(&self, rest: Wire) -> Option<Wire> {
-        let (Op::Build(Build::Without), &[pile, gone]) = self.operation(rest)? else { return None };
-        let (Op::Build(Build::List), &[card]) = self.operation(gone)? else { return None };
-        self.is_pick_from(card, pile).then_some(pile)
-    }
-
-    fn is_pick_from(&self, item: Wire, list: Wire) -> bool {
-        self.is_drawn(item) && self.at(item).is_some_and(|node| node.args.get(1) == Some(&list))
-    }
+fn all_entries(segments: Vec<Segment>) -> Vec<Entry> {
+    segments.into_iter().flat_map(|segment| segment.entries).collect()
 }
 
 /// The entries in their order, if every key is known.

@@ -16,6 +16,7 @@ mod counter;
 mod folds;
 mod fuse;
 mod graph;
+mod hands;
 mod lanes;
 mod lists;
 mod memory;
@@ -30,6 +31,7 @@ mod steps;
 mod tabulate;
 mod unbranch;
 mod values;
+mod without;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -41,6 +43,7 @@ pub use choice::{OpenChoice, Seen};
 pub use columns::Columns;
 pub use folds::Update;
 pub use fuse::plain_die;
+pub use hands::Deal;
 pub use lanes::{Code, Column, Interrupt, LANES, Lanes, Operand, Run, Watcher};
 pub use lists::{Entry, Order, Segment};
 pub use procedure::{Procedure, Statement};
@@ -220,6 +223,8 @@ pub struct Circuit {
     folded: FxHashMap<Operation, (Wire, Scope)>,
     /// What is known of some lists beyond their entries.
     layouts: FxHashMap<Id, lists::Layout>,
+    /// `None` unless hands may be dealt.
+    hands: Option<hands::Hands>,
     steps: FxHashMap<Id, Rc<steps::Steps>>,
     /// The words that some inputs and carried values can be.
     sets: FxHashMap<Id, Vec<Word>>,
@@ -240,6 +245,7 @@ impl Circuit {
             folded: FxHashMap::default(),
             check_sets: vec![CheckSet::Both(Checks::NONE, Checks::NONE)],
             layouts: FxHashMap::default(),
+            hands: None,
             sets: FxHashMap::default(),
             steps: FxHashMap::default(),
             scopes: vec![ScopeInfo {

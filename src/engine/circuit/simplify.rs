@@ -101,7 +101,7 @@ impl Circuit {
     fn arith_at(&mut self, arith: Arith, a: Wire, b: Wire, depth: u32) -> Wire {
         use Arith::*;
         let [mut a, mut b] = [a, b].map(|wire| wire.known().map_or(wire, Wire::Known));
-        if b < a && matches!(arith, Add | Multiply | Min | Max | Equal | Unequal | And | Or) {
+        if b < a && arith.commutes() {
             (a, b) = (b, a);
         }
         let (of_a, of_b) = (self.range(a), self.range(b));
@@ -331,7 +331,7 @@ impl Circuit {
             return Wire::Known(heap.items(pack).len() as Word);
         } else if let Some(length) = self.entry_count(pack, heap) {
             return length;
-        } else if let Some(pile) = self.drawn_from(pack).filter(|_| depth < DEEPEST_PUSH) {
+        } else if let Some((pile, _)) = self.drawn_from(pack).filter(|_| depth < DEEPEST_PUSH) {
             let before = self.length(pile, heap, depth + 1);
             let after = self.arith(Arith::Subtract, before, Wire::TRUE);
             return self.arith(Arith::Max, after, Wire::FALSE);

@@ -5,7 +5,7 @@
 //! before, so reading the best two of twenty dice keeps two values and no more.
 
 use super::{Circuit, Entry, Form, Order, Wire};
-use crate::core::ir::{Arith, Bounds, Build, Heap, Op, Type, Word};
+use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Type, Word};
 
 /// The most that a key's first part is multiplied by, to make room for the rest.
 const MOST_DIGITS: Word = 1 << 24;
@@ -40,6 +40,26 @@ impl Circuit {
         sorted.into_iter().zip(counts).map(|((entry, _), count)| Entry { count, ..entry }).collect()
     }
 
+    /// How many items come before those of one entry.
+    pub(super) fn rank(
+        &mut self,
+        entries: &[Entry],
+        order: &Order,
+        own: usize,
+        heap: &mut Heap,
+    ) -> Wire {
+        let mut sooner = Wire::FALSE;
+        for (n, entry) in entries.iter().enumerate().filter(|(n, _)| *n != own) {
+            let (first, second) = (order.keys[n.min(own)], order.keys[n.max(own)]);
+            let (low, high) = if order.descending { (first, second) } else { (second, first) };
+            let swapped = self.less(low, high, &order.ty, heap);
+            let before = if n < own { self.not(swapped) } else { swapped };
+            let more = self.select(before, entry.count, Wire::FALSE);
+            sooner = self.arith(Arith::Add, sooner, more);
+        }
+        sooner
+    }
+
     /// In generated code, each key is written as one number, whose digits are its parts and last its
     /// entry's place. Those numbers are sorted, and the items looked up by their last digits.
     fn sort_by_digits(
@@ -61,8 +81,10 @@ impl Circuit {
             ranges.push((range.low, range.high.checked_sub(range.low)?.checked_add(1)?));
         }
         let room = ranges.iter().try_fold(places, |room, range| room.checked_mul(range.1))?;
-        if room > MOST_DIGITS || ranges.iter().any(|range| range.0.abs_diff(0) > MOST_DIGITS as u64)
-        {
+        // What is known is worked out now, and nothing would tell that it had overflowed.
+        let known = keys.iter().filter_map(|key| key[0].0.known());
+        let mut lows = ranges.iter().map(|range| range.0).chain(known);
+        if room > MOST_DIGITS || lows.any(|low| low.abs_diff(0) > MOST_DIGITS as u64) {
             return None;
         }
         let mut items = vec![entries[0].item; places as usize];
@@ -97,6 +119,15 @@ impl Circuit {
             Type::Bool => Bounds::TRUTH,
             Type::Enum(def) => Bounds { low: 0, high: def.values.len() as Word - 1 },
             Type::Int | Type::Sheet(_) => self.range(key),
+            // `none` has a first digit below any other's. If that is the least word, it overflows.
+            Type::Optional(ty) => {
+                let mut all = self.digits(key, ty, heap)?;
+                let (digit, range) = &mut all[0];
+                range.low = range.low.saturating_sub(1);
+                let is_none = self.arith(Arith::Equal, key, Wire::Known(NONE));
+                *digit = self.select(is_none, Wire::Known(range.low), *digit);
+                return Some(all);
+            }
             _ => {
                 let mut all = Vec::new();
                 for (n, ty) in (0..).zip(parts(ty)?) {

@@ -63,7 +63,11 @@ impl Circuit {
                 (Action::Op(Op::Item), _) => follow(&args[..1], &path, Some(self.range(args[1]))),
                 (Action::Chance { chance: Chance::Pick(_), .. }, _) => {
                     follow(&args[1..2], &path, any);
-                    follow(&[Wire::Known(NONE)], &path, None);
+                    follow(
+                        node.range.contains(NONE).then_some(Wire::Known(NONE)).as_slice(),
+                        &path,
+                        None,
+                    );
                 }
                 (Action::Choose(_), _) => {
                     follow(&args[1..2], &path, any);

@@ -107,16 +107,16 @@ impl Machine<'_> {
             let any = self.circuit.arith(Arith::Less, Wire::FALSE, length);
             return self.circuit.select(any, item, Wire::Known(NONE));
         }
-        match list.known().map(|list| self.world.heap.items(list)) {
-            Some([]) => Wire::Known(NONE),
-            Some(items @ &[first, ..]) => self.unknown(
-                Chance::Pick(span),
-                &[list],
-                Bounds::around(items.iter().copied()),
-                first,
-            ),
-            None => self.unknown(Chance::Pick(span), &[list], Bounds::ANY, NONE),
-        }
+        let (cards, drawn) = match self.circuit.draws_before(list) {
+            Some((pile, draws)) => (self.world.heap.items(pile), draws.len()),
+            None => (&[][..], 1),
+        };
+        let (range, idle) = match cards.get(drawn) {
+            Some(_) => (Bounds::around(cards.iter().copied()), cards[0]),
+            None if drawn == 0 => return Wire::Known(NONE),
+            None => (Bounds::ANY, NONE),
+        };
+        self.unknown(Chance::Pick(span), &[list], range, idle)
     }
 
     /// How many of the dice that are left show the next face.

@@ -163,9 +163,12 @@ impl Machine<'_> {
     /// Traces up to `most` turns, and keeps them only if the condition then passes `good`.
     fn try_unrolling(&mut self, turns: Turns, most: u32, good: fn(Wire) -> bool) -> Flow<bool> {
         let (mark, size) = (self.watch(), self.circuit.size());
-        for taken in 0..most as usize {
+        let draws = turns.body.iter().any(|step| matches!(step, Step::Pick { .. }));
+        let nests = turns.counted && draws && self.circuit.may_deal();
+        let (rounds, depth) = if nests { (1, most as usize) } else { (most as usize, 1) };
+        for taken in 0..rounds {
             let flow =
-                self.at(taken, |machine| machine.only_if(machine.cell(turns.again), turns.turn));
+                self.at(taken, |machine| machine.nest(turns, depth, size + UNROLLED_IN_DOUBT.1));
             if flow.is_err() || good(self.cell(turns.again).wire) {
                 self.let_stand();
                 return flow.map(|()| true);
@@ -175,5 +178,17 @@ impl Machine<'_> {
         }
         self.abandon(mark);
         Ok(false)
+    }
+
+    /// Traces each turn inside the one before, so that a draw is plainly from what the last left.
+    fn nest(&mut self, turns: Turns, depth: usize, most_nodes: usize) -> Flow {
+        let turn = |machine: &mut Machine| {
+            (turns.turn)(machine)?;
+            match depth > 1 && machine.circuit.size() <= most_nodes {
+                true => machine.at(depth, |machine| machine.nest(turns, depth - 1, most_nodes)),
+                false => Ok(()),
+            }
+        };
+        self.only_if(self.cell(turns.again), &turn)
     }
 }

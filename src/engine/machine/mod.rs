@@ -37,7 +37,7 @@ pub use world::World;
 
 use crate::core::diagnostic::{Diagnostic, Span};
 use crate::core::ir::{Arg, Function, FunctionId, Program, Reason, Reg, Word};
-use crate::engine::circuit::{Checks, Circuit, Form, Id, Net, Runnable, Wire};
+use crate::engine::circuit::{Checks, Circuit, Deal, Form, Id, Net, Runnable, Wire};
 
 /// How many times over a reaction may set itself off.
 pub const MAX_REACTION_DEPTH: u32 = 64;
@@ -86,13 +86,17 @@ pub struct Trace<C> {
 
 /// Runs a job with the dice unknown.
 pub fn trace<C: Runnable>(job: &Job, tracing: Tracing) -> Result<Trace<C>, Diagnostic> {
-    trace_dealing(job, tracing, Vec::new(), copies::Spares::default())
+    let may_deal =
+        C::FORM == Form::Flat && tracing.pools == Pools::Apart && tracing.care != Care::Full;
+    trace_dealing(job, tracing, may_deal.then(Deal::default), Vec::new(), copies::Spares::default())
 }
 
-/// The dice of each `tally` in `whole` are all rolled as it begins, and not face by face.
+/// The dice of each `tally` in `whole` are all rolled as it begins, and not face by face. Hands of
+/// cards are dealt if there is a `deal`, and that turns out to be enough.
 fn trace_dealing<C: Runnable>(
     job: &Job,
     tracing: Tracing,
+    deal: Option<Deal>,
     whole: Vec<Span>,
     mut spares: copies::Spares,
 ) -> Result<Trace<C>, Diagnostic> {
@@ -100,6 +104,7 @@ fn trace_dealing<C: Runnable>(
     let counters = spares.add_to(&mut world, job.program);
     let mut machine = Machine::new(job.program, job.function, &mut world, None, tracing, C::FORM);
     (machine.views, machine.spares) = (view::Views::new(job.function, whole.clone()), spares);
+    machine.circuit.deal_hands(deal);
     let words = machine.world.slots.iter().chain(&counters).chain(&job.locals);
     machine.cells.extend(words.map(|&word| Symbolic::from(word)));
     machine.frame = machine.world.slots.len() + counters.len();
@@ -121,12 +126,15 @@ fn trace_dealing<C: Runnable>(
             let spares = std::mem::take(&mut machine.spares);
             drop(machine);
             drop(world);
-            return trace_dealing(job, tracing, whole, spares);
+            return trace_dealing(job, tracing, deal, whole, spares);
+        }
+        Err(Halt::Error(_)) if machine.circuit.has_dealt() => {
+            return trace_dealing(job, tracing, None, whole, machine.spares);
         }
         Err(Halt::Error(error)) => return Err(*error),
     };
     if let Some(whole) = machine.views.deals_to_roll_whole() {
-        return trace_dealing(job, tracing, whole, machine.spares);
+        return trace_dealing(job, tracing, deal, whole, machine.spares);
     }
     let (mut roots, checks) = machine.finish_roots();
     let checks = machine.circuit.both(checks, result.checks);
@@ -134,8 +142,14 @@ fn trace_dealing<C: Runnable>(
         roots.append(&mut machine.may_fail);
         result = Symbolic::UNSET;
     }
-    let live =
-        (!machine.may_fail.is_empty()).then(|| machine.circuit.live(result.wire, &roots, checks));
+    let has_dealt = machine.circuit.has_dealt();
+    let live = (has_dealt || !machine.may_fail.is_empty())
+        .then(|| machine.circuit.live(result.wire, &roots, checks));
+    if live.as_ref().is_some_and(|live| machine.circuit.is_misdealt(live)) {
+        return trace_dealing(job, tracing, None, whole, machine.spares);
+    } else if machine.circuit.wants_highest_first() {
+        return trace_dealing(job, tracing, Some(Deal::FromHighest), whole, machine.spares);
+    }
     let skips_checks =
         live.is_some_and(|live| machine.may_fail.iter().any(|&id| !live[id as usize]));
     if tracing.chooser.is_some() {
@@ -149,7 +163,7 @@ fn trace_dealing<C: Runnable>(
     }
     let code = C::slice(&machine.circuit, inputs, result.wire, &roots, checks);
     let Machine { choices, has_pools, rerolls, .. } = machine;
-    Ok(Trace { code, world, choices, has_pools, rerolls, skips_checks })
+    Ok(Trace { code, world, choices, has_pools: has_pools || has_dealt, rerolls, skips_checks })
 }
 
 /// What a register or a slot holds.

@@ -140,7 +140,7 @@ impl Machine<'_> {
             entries.push(Entry { count: there, item: item? });
         }
         let keys = entries.iter().map(|entry| entry.item).collect();
-        let order = Some(Order { keys, ty: Type::Int, descending: true });
+        let order = Some(Order::by(keys, Type::Int, true));
         let list = self.circuit.arranged(Segment { entries, order }, &mut self.world.heap);
         Ok(list.and_then(|list| self.choose_among(list, choosing)))
     }

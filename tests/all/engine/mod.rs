@@ -8,6 +8,7 @@ mod advice;
 mod brute;
 mod cases;
 mod generated;
+mod hands;
 mod natural;
 mod programs;
 mod questions;
@@ -30,6 +31,14 @@ static TRIAL: LazyLock<Ruleset> = LazyLock::new(|| {
 
 fn session() -> Session {
     TRIAL.start(&Setup::default()).unwrap()
+}
+
+fn game(rules: &str, cast: &str) -> Session {
+    let files = Memory::default()
+        .with("game/game.rules", format!("ruleset game\n{rules}"))
+        .with("game/cast.toml", cast);
+    let rules = Ruleset::load(&files, "./game").unwrap_or_else(|it| panic!("{}", it.render(false)));
+    rules.start(&Setup::default()).unwrap()
 }
 
 fn ratio(chance: &Chance) -> RBig {

@@ -2,22 +2,11 @@
 
 use dashu_ratio::RBig;
 
-use super::{chances, session};
-use crate::{
-    Answer, Error, Kind, Memory, Method, OddsOptions, Ruleset, Session, Setup, SimulateOptions,
-    Value,
-};
+use super::{chances, game, session};
+use crate::{Answer, Error, Kind, Method, OddsOptions, Session, SimulateOptions, Value};
 
 /// A fiftieth of the usual budget.
 const BUDGET: u64 = 200_000_000;
-
-fn game(rules: &str, cast: &str) -> Session {
-    let files = Memory::default()
-        .with("game/game.rules", format!("ruleset game\n{rules}"))
-        .with("game/cast.toml", cast);
-    let rules = Ruleset::load(&files, "./game").unwrap_or_else(|it| panic!("{}", it.render(false)));
-    rules.start(&Setup::default()).unwrap()
-}
 
 fn odds(session: &Session, query: &str, sweep: Option<&str>) -> Result<Answer, Error> {
     let sweeps = sweep.iter().map(|sweep| sweep.parse().unwrap()).collect();
@@ -68,6 +57,40 @@ const CARDS: &str = "enum Suit { clubs, diamonds, hearts, spades }
 fn a_hand_of_cards() {
     let query = "let hand = [draw(pack) for i in 1..5]; all(c.suit == hand[1].suit for c in hand)";
     assert_close(mean(&game(CARDS, ""), query), 5_148.0 / 2_598_960.0);
+}
+
+#[test]
+fn large_hands_are_read_in_any_order() {
+    let session = game(CARDS, "");
+    let quads =
+        "any(count(c for c in hand if c.rank == r) == 4 for r in unique(c.rank for c in hand))";
+    assert_close(mean(&session, &format!("let hand = draw(pack, 7); {quads}")), 1.0 / 595.0);
+    let rolled = mean(&session, &format!("let hand = draw(pack, 3 + 2 * d2); {quads}"));
+    assert_close(rolled, (1.0 / 4_165.0 + 1.0 / 595.0) / 2.0);
+    assert_close(mean(&session, "max(draw(pack, 13)) == Card(14, spades)"), 0.25);
+    assert_close(
+        mean(&session, "reversed(sorted(draw(pack, 13)))[2] == Card(14, hearts)"),
+        1.0 / 17.0,
+    );
+    let redraw = "let hand = draw(pack, 5); let junk = [c for c in hand if c.suit != hearts]
+        hand -= junk; hand += draw(pack, count(junk)); count(c for c in hand if c.suit == hearts)";
+    assert_close(mean(&session, redraw), 75.0 / 34.0);
+}
+
+#[test]
+fn a_place_among_many_who_roll_for_turn_order() {
+    let session = game("", &String::from_iter((0..13).map(|n| format!("[c{n}]\n"))));
+    // The six who win ties against c6 make up for the six who lose them.
+    assert_close(mean(&session, "position(sorted(c for c in Character prefer d10), c6)"), 7.0);
+}
+
+#[test]
+fn turn_order_by_cards_that_may_run_out() {
+    let rules = "record Card { rank: int, suit: int }
+        deck pack = [Card(-1, 2), Card(-1, 1), Card(5, 0)]";
+    let query = "let order = [n for (card, n) in sorted((draw(pack), n) for n in 1..4)]
+        10 * order[1] + order[4]";
+    assert_close(mean(&game(rules, ""), query), 42.0);
 }
 
 #[test]

@@ -180,11 +180,18 @@ impl Lowerer<'_> {
                     cx.code.update(kept, Arith::Min, item);
                 }
                 _ => {
+                    // Only an item that may be `none` can't be told from there being none so far.
+                    if plain {
+                        cx.code.update(kept, Arith::OrElse, item);
+                    }
                     let better = match which {
                         Which::Max => cx.ordered(Arith::Less, kept.into(), item, &ty),
                         Which::Min => cx.ordered(Arith::Less, item, kept.into(), &ty),
                         _ => ZERO,
                     };
+                    if plain {
+                        return cx.code.set_if(better, kept, item);
+                    }
                     let take = cx.code.select(found.into(), better, ONE);
                     cx.code.set_if(take, kept, item);
                     cx.code.set(found, ONE);
