@@ -20,6 +20,6 @@ pub use budget::{Budget, Unsolved};
 pub use fault::Fault;
 pub use generator::Generator;
 pub use odds::{Spread, Weight, share_odds};
-pub use roll::Source;
+pub use roll::{Counted, Source};
 pub use term::{Dice, Faces, Modifier, Term, Test};
 pub use validate::MAX_MODIFIERS;

@@ -18,6 +18,16 @@ pub trait Source {
     fn face(&mut self, faces: &Faces) -> Result<i64, Fault>;
 }
 
+/// A source that adds one to a count for each die, since explosions and rerolls can make them many.
+pub struct Counted<'a>(pub &'a mut dyn Source, pub &'a mut u64);
+
+impl Source for Counted<'_> {
+    fn face(&mut self, faces: &Faces) -> Result<i64, Fault> {
+        *self.1 += 1;
+        self.0.face(faces)
+    }
+}
+
 /// What sets off a modifier that rolls.
 #[derive(Debug, Clone, Copy)]
 pub struct Trigger {

@@ -2,7 +2,7 @@
 
 use super::Interrupt;
 use crate::core::diagnostic::Span;
-use crate::core::dice::{Budget, Dice, Generator, Spread, Unsolved, Weight, share_odds};
+use crate::core::dice::{Budget, Counted, Dice, Generator, Spread, Unsolved, Weight, share_odds};
 use crate::core::ir::{Heap, NONE, Word};
 
 /// The work of rolling one die, in a budget's units.
@@ -88,17 +88,16 @@ impl Chance {
                 return Ok((items.get(below(items.len())).copied().unwrap_or(NONE), A_DIE));
             }
         };
+        let mut rolled = 0;
+        let source = &mut Counted(generator, &mut rolled);
         let word = match (self, dice.terms.as_slice()) {
             (Chance::Valid(_), _) => dice.validate().map(|()| 0),
-            (Chance::Pool(_), [(_, term)]) => term.pool(generator).map(|faces| heap.pack(&faces)),
-            _ => dice.roll(generator),
+            (Chance::Pool(_), [(_, term)]) => term.pool(source).map(|faces| heap.pack(&faces)),
+            _ => dice.roll(source),
         };
         let word = word.map_err(|fault| fault.at(self.span().unwrap_or_default()))?;
         // Each modifier may sort the pool.
-        let work = dice
-            .terms
-            .iter()
-            .map(|(_, term)| term.count as u64 * (A_DIE + 16 * term.modifiers.len() as u64));
-        Ok((word, 60 + work.sum::<u64>()))
+        let modifiers = dice.terms.iter().map(|(_, term)| term.modifiers.len()).max().unwrap_or(0);
+        Ok((word, 60 + rolled * (A_DIE + 16 * modifiers as u64)))
     }
 }

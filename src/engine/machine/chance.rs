@@ -2,7 +2,7 @@
 
 use super::{Flow, Host, Machine, Offer, Symbolic, World};
 use crate::core::diagnostic::{Diagnostic, Span};
-use crate::core::dice::{Dice, Source};
+use crate::core::dice::{Counted, Dice};
 use crate::core::ir::{Arg, Arith, Bounds, Build, EMPTY, NONE, Op, Reason, Step, Word};
 use crate::engine::circuit::{Action, Chance, Form, Wire};
 
@@ -190,11 +190,7 @@ fn answer(
             let dice = Dice::decode(world.heap.items(args[0]));
             let name = if let Step::Roll { name: Some(name), .. } = step { name } else { rule };
             host.begin_roll(name, &dice);
-            let source: &mut dyn Source = host;
-            *steps = dice
-                .terms
-                .iter()
-                .fold(*steps, |steps, (_, term)| steps.saturating_add(term.count.max(0) as u64));
+            let source = &mut Counted(host, steps);
             match (step, dice.terms.as_slice()) {
                 (Step::Roll { pool: true, .. } | Step::Deal { .. }, [(_, term)]) => {
                     term.pool(source).map(|faces| world.heap.pack(&faces))

@@ -82,8 +82,8 @@ impl<'a> Job<'a> {
         500 + (self.world.heap.bytes() / 8 + self.world.slots.len()) as u64
     }
 
-    /// Plays one point with real dice, on a copy of its world.
-    pub fn play(&self, point: usize, host: &mut dyn Host) -> Result<Value, Diagnostic> {
+    /// A copy of the world and the locals that one point starts with.
+    pub fn start(&self, point: usize) -> (World, Vec<Word>) {
         let (mut world, mut locals) = (self.world.clone(), self.locals.clone());
         for (&cell, words) in &self.differences {
             match cell.checked_sub(world.slots.len()) {
@@ -91,6 +91,12 @@ impl<'a> Job<'a> {
                 None => world.slots[cell] = words[point],
             }
         }
+        (world, locals)
+    }
+
+    /// Plays one point with real dice.
+    pub fn play(&self, point: usize, host: &mut dyn Host) -> Result<Value, Diagnostic> {
+        let (mut world, mut locals) = self.start(point);
         let word = super::run(self.program, &mut world, self.function, &mut locals, host)?;
         Ok(self.outcome(world.value(word, &self.function.ty)))
     }

@@ -8,8 +8,9 @@ use crate::engine::circuit::{Chance, Entry, Form, Order, Segment, Wire};
 
 /// The most dice that are rolled one by one: in a flat circuit, and in a branching one.
 const MOST_APART: (Word, Word) = (64, 12);
-/// The most different rolls of a pool that counts as small.
+/// The most different rolls of a pool that is listed, and of one that is sorted for rerolling.
 const MOST_LISTED: f64 = 2_500.0;
+const MOST_SORTED: f64 = 60_000.0;
 /// The most faces that are dealt one by one.
 const MOST_FACES: u64 = 100;
 /// The most dice of a pool that was rolled whole to take out of it one by one.
@@ -28,11 +29,11 @@ pub enum Pools {
     Whole,
 }
 
-/// Whether so many plain dice have few different rolls, in any order.
-fn is_small(count: Word, term: &Term) -> bool {
+/// Whether so many plain dice have at `most` so many different rolls, in any order.
+fn is_small(count: Word, term: &Term, most: f64) -> bool {
     let faces = term.faces.len() as f64;
     let rolls = (1..=count).map(|n| (faces + n as f64 - 1.0) / n as f64).product::<f64>();
-    term.modifiers.is_empty() && rolls <= MOST_LISTED
+    term.modifiers.is_empty() && rolls <= most
 }
 
 impl Machine<'_> {
@@ -49,7 +50,7 @@ impl Machine<'_> {
             let most = if self.circuit.form == Form::Flat { MOST_APART.0 } else { MOST_APART.1 };
             let apart = range.high <= most
                 && match self.tracing.pools {
-                    Pools::Sorted => is_small(range.high, term),
+                    Pools::Sorted => is_small(range.high, term, MOST_SORTED),
                     other => other == Pools::Apart,
                 };
             let list =
@@ -84,7 +85,7 @@ impl Machine<'_> {
         (self.circuit.form, self.tracing.pools) == (Form::Flat, Pools::Apart)
             && count.node().is_some()
             && most <= MOST_APART.0
-            && is_small(most, term)
+            && is_small(most, term, MOST_LISTED)
             && self.circuit.is_swept(count, 4)
     }
 

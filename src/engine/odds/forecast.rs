@@ -92,6 +92,29 @@ fn kinds(mut hashes: Vec<u64>) -> (f64, f64) {
     (seen, seen + once * (once - 1.0).max(0.0) / (2.0 * (twice + 1.0 + twice.sqrt())))
 }
 
+/// How many states a chain has, given those seen and those likely. Only states that trials haven't
+/// met speak of others that they never would.
+fn with_unlikely((seen, likely): (f64, f64)) -> f64 {
+    likely + (likely - seen) * UNLIKELY_STATES
+}
+
+/// The ways to put together the values that were seen, which a chain's states hardly outnumber.
+/// Columns with few values, such as flags and turn orders, tend to go together, and count as one.
+fn combinations(trials: &Trials) -> f64 {
+    const FEW: f64 = 5.0;
+    let (mut many, mut few, mut narrow) = (1.0, 1.0, Vec::new());
+    for words in &trials.columns {
+        match kinds(words.iter().map(|&word| word as u64).collect()).1 {
+            values if values > FEW => many *= values,
+            values => {
+                few *= values;
+                narrow.push(words.clone());
+            }
+        }
+    }
+    many * with_unlikely(kinds(hashed(&trials.contexts, &narrow))).min(few)
+}
+
 /// For a pick, how many different cards it has to choose from, and the memory that one pile and its
 /// odds take. Trials don't show those, since few of them pick from the same pile.
 fn piles(factor: &FactorKind, keys: &[Vec<Word>], heap: &Heap) -> (f64, f64) {
@@ -214,14 +237,9 @@ impl Forecaster<'_, '_> {
         }
         // The states of a chain's own stages are all kept.
         let is_node = self.chain.is_some() && self.depth == 0;
-        // Only states that trials haven't met speak of others that they never would.
-        let states = if is_node { states + (states - seen) * UNLIKELY_STATES } else { states };
-        // There are hardly more states than ways to put together the values that were seen.
-        let values = |words: &Vec<Word>| kinds(words.iter().map(|&word| word as u64).collect()).1;
+        let states = if is_node { with_unlikely((seen, states)) } else { states };
         let is_open = states > (count * count) as f64 / 12.0;
-        let fewer = |most: f64, words| Some(most * values(words)).filter(|&most| most < states);
-        let most = is_node.then(|| trials.columns.iter().try_fold(1.0, fewer)).flatten();
-        let states = most.map_or(states, |most| most.max(seen));
+        let states = if is_node { states.min(combinations(&trials).max(seen)) } else { states };
         let (each, bytes) = if is_node { (100.0, 60.0 + 12.0 * ways) } else { (0.0, 24.0) };
         let own = Forecast {
             work: states

@@ -13,6 +13,7 @@ use dashu_int::UBig;
 use rayon::prelude::*;
 
 use super::engine::{Engine, MAX_STATE_BYTES};
+use super::forecast::Forecast;
 use super::mass::Mass;
 use super::way::Way;
 use super::{Odds, Settings, Solution, TooBig, probe};
@@ -122,7 +123,8 @@ impl<'a> Solver<'a> {
             let parts: Vec<_> =
                 whole.points.clone().into_par_iter().step_by(share).map(solve).collect();
             for part in parts {
-                let Solution { points, reached, work, .. } = part?;
+                let Solution { points, reached, work, skips_checks, .. } = part?;
+                solution.skips_checks |= skips_checks;
                 solution.points.extend(points);
                 solution.reached.extend(reached);
                 solution.work += work;
@@ -255,13 +257,36 @@ impl<'a> Solver<'a> {
                     if self.tracing.care == Care::Deferring {
                         return Err(Interrupt::TooBig);
                     }
-                    solution.points.push(Err(TooBig { place }));
+                    let left = part.budget.max(least);
+                    let alone = self.alone(batch.start, if last { left } else { left / 2 })?;
+                    solution
+                        .points
+                        .push(alone.points.into_iter().next().unwrap_or(Err(TooBig { place })));
+                    (part.budget, solution.work) =
+                        (part.budget.saturating_sub(alone.work), solution.work + alone.work);
+                    solution.skips_checks |= alone.skips_checks;
                     watch.switched.set(false);
                     (part.points.start, part.attempt) = (batch.end, self.first_attempt());
                 }
             }
         }
         Ok(1)
+    }
+
+    /// Tries one point of a sweep as a question of its own. A trace that must suit every point can
+    /// take far more than one that knows its values.
+    fn alone(&self, point: usize, budget: u64) -> Result<Solution, Interrupt> {
+        if self.job.points() == 1 || self.tracing.keep != Keep::Answer {
+            return Ok(Solution::default());
+        }
+        let ((world, locals), before) = (self.job.start(point), self.work.load(Ordering::Relaxed));
+        let job = Job::new(self.job.program, self.job.function, &world, &locals);
+        let progress = |work| (self.settings.progress)(before + work);
+        let settings = Settings { budget, progress: &progress, ..self.settings.clone() };
+        let solution = super::attempt(&job, &settings, Keep::Answer);
+        let solution = solution.map_err(|error| Interrupt::Error(Box::new(error)))?;
+        self.work.fetch_add(solution.work, Ordering::Relaxed);
+        Ok(solution)
     }
 
     /// Hears of work on a batch, and now and then looks at whether it is worth going on.
@@ -285,7 +310,10 @@ impl<'a> Solver<'a> {
             && own.work < spent as f64
             && !self.apart.trace.rerolls;
         let other = (!watch.switched.get() && !nearly_done).then(|| forecast(!together)).flatten();
-        let hopeless = own.is_hopeless(watch.allowed.get());
+        // Once half of the work is done, finding out costs less than a wrong forecast would.
+        let is_hopeless =
+            |own: Forecast| own.is_hopeless(watch.allowed.get()) && own.work > 2.0 * spent as f64;
+        let hopeless = is_hopeless(own);
         let promises = |gain: f64| {
             other.is_some_and(|other| {
                 !other.is_hopeless(watch.allowed.get())
@@ -299,7 +327,7 @@ impl<'a> Solver<'a> {
         }
         watch.verdict.set(match better {
             true => Some(Verdict::TryTheOtherWay),
-            false => own.is_hopeless(watch.allowed.get()).then_some(Verdict::Hopeless(own.place)),
+            false => is_hopeless(own).then_some(Verdict::Hopeless(own.place)),
         });
         watch.verdict.get().map_or(Ok(()), |_| Err(Interrupt::TooBig))
     }

@@ -29,7 +29,6 @@ struct Rehearsal {
 
 impl Source for Rehearsal {
     fn face(&mut self, faces: &Faces) -> Result<i64, Fault> {
-        self.steps += 1;
         self.dice.face(faces)
     }
 }

@@ -1,6 +1,6 @@
 //! One distribution, or one for each ruleset, as a table with bars.
 
-use super::number::{decimal, fine_percent_at, percent, round_step};
+use super::number::{decimal, fine_percent, fine_percent_at, round_step};
 use super::statistic::{LONGEST_FRACTION, fraction, share};
 use super::table::{GAP, bar, span};
 use super::{Align, Column, Cumulative, Document, Report, Spread, Style, Table, mean};
@@ -150,7 +150,7 @@ fn fractions(spread: &Spread, rows: &[Row]) -> Option<Vec<String>> {
 fn interval(spread: &Spread, side: usize, row: &Row) -> String {
     let chance = row.places.iter().filter_map(|&place| spread.chance(side, place)).sum();
     let ends = spread.sides[side].interval(&chance);
-    ends.map(|(low, high)| format!("{} to {}", percent(low, 2), percent(high, 2)))
+    ends.map(|(low, high)| format!("{} to {}", fine_percent(low), fine_percent(high)))
         .unwrap_or_default()
 }
 

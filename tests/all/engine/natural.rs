@@ -294,6 +294,27 @@ fn a_set_of_rolls_that_is_made_again_until_it_qualifies() {
 }
 
 #[test]
+fn rerolling_the_dice_that_match_no_other() {
+    let rules = "rule rite(n: int) -> int {
+          let faces = pool((n)d6)
+          let after = [if count(y for y in faces if y == x) > 1 { x } else { d6 } for x in faces]
+          max(count(y for y in after if y == x) for x in after)
+        }";
+    let session = game(rules, "");
+    assert!(mean(&session, "rite(10)") > mean(&session, "rite(8)"));
+    // A point that is too big keeps no other from being solved.
+    let points = odds(&session, "rite(n)", Some("n=8,40")).unwrap().points;
+    assert_close(points[0].mean().unwrap(), 612_646.0 / 177_147.0);
+    assert!(matches!(points[1].method, Method::Sampled { .. }));
+}
+
+#[test]
+fn dice_that_are_worked_out_simulate_as_they_solve() {
+    assert!(mean(&session(), "(3 + d2)d6!!kh(d2) > 9") > 0.0);
+    assert_close(mean(&session(), "(d3)d(d2 * 100)"), 151.0);
+}
+
+#[test]
 fn keeping_the_commonest_face_and_rerolling_the_rest_twice() {
     let query = "let hand = pool(7d4)
         for again in 1..2 {

@@ -23,6 +23,7 @@ fn rules_and_queries_for_the_checker() {
     let texts = [
         "@@-9223372036854775808 / -1",
         "@@d6!upto9223372036854775807",
+        "@@5d111x>1x>=9d1",
         "@@count(-9223372036854775808..9223372036854775807)",
         "ruleset g\nrecord A { a: A }",
         "ruleset g\nenum E {}\nfield e: E",

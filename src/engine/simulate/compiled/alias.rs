@@ -3,12 +3,16 @@
 //! A table is a word that gives the bits of its length, and then its columns. The top bits of a
 //! random word pick a column, and the others pick one of the two results in it.
 
-use crate::core::dice::Budget;
+use crate::core::dice::{Budget, Dice};
 use crate::core::ir::{Heap, Word};
 use crate::engine::circuit::Chance;
 
 /// The bytes of a column: a threshold, the result below it, and the result otherwise.
 pub const COLUMN: i32 = 24;
+
+/// The work that a handful of small dice may have, as keeping the best of exploding ones needs.
+/// A game has few such rolls.
+const HANDFUL_WORK: u64 = 20_000_000;
 
 /// The most work that may go into the odds of a table, and the most results that it may have.
 #[derive(Clone, Copy)]
@@ -29,10 +33,20 @@ pub fn table(
     heap: &mut Heap,
     limits: Limits,
 ) -> (Option<Vec<Word>>, u64) {
-    let mut budget = Budget::new(limits.0);
+    let most = match chance {
+        Chance::Total(_) if is_handful(&Dice::decode(heap.items(args[0]))) => HANDFUL_WORK,
+        _ => limits.0,
+    };
+    let mut budget = Budget::new(most);
     let odds =
         chance.odds::<f64>(args, heap, &mut budget).ok().filter(|it| it.outcomes.len() <= limits.1);
-    (odds.map(|odds| columns(odds.outcomes)), limits.0 - budget.left())
+    (odds.map(|odds| columns(odds.outcomes)), most - budget.left())
+}
+
+fn is_handful(dice: &Dice) -> bool {
+    let mut modified = dice.terms.iter().filter(|(_, term)| !term.modifiers.is_empty()).peekable();
+    modified.peek().is_some()
+        && modified.all(|(_, term)| term.count <= 10 && term.faces.len() <= 12)
 }
 
 fn columns(mut shares: Vec<(Word, f64)>) -> Vec<Word> {

@@ -12,7 +12,7 @@ use super::Shared;
 use super::alias::{Limits, table};
 use super::layout::{self, Data, Memory, read, write};
 use crate::core::diagnostic::Diagnostic;
-use crate::core::dice::Generator;
+use crate::core::dice::{Dice, Generator};
 use crate::core::ir::{Build, Heap, MAX_HEAP_BYTES, Op, Reason, Type, Value, Word};
 use crate::engine::circuit::{Chance, Interrupt};
 
@@ -20,8 +20,11 @@ use crate::engine::circuit::{Chance, Interrupt};
 const ROOM: usize = 1 << 20;
 /// The same where hooks have run, since what they gave is forgotten too.
 const ROOM_WITH_HOOKS: usize = 16 << 20;
-/// The most tables of dice that are kept when it does.
-const MOST_TABLES: usize = 256;
+/// The most memory for the tables of dice that are kept when it does.
+const ROOM_FOR_TABLES: usize = 16 << 20;
+/// Plain dice that are worked out in a trial get no table if they have more faces between them.
+/// They are quick to roll, and too various for each table to be used again.
+const MOST_FACES: u64 = 256;
 
 #[derive(Debug)]
 pub enum Service {
@@ -44,6 +47,7 @@ pub struct Services {
     remembered: FxHashMap<(u32, Word), Word>,
     /// The tables of dice, by their words. They outlast the heap, since they take long to make.
     tables: FxHashMap<Vec<Word>, Option<Vec<Word>>>,
+    table_bytes: usize,
     /// What is yet to be copied to the code's memory.
     pending: Data,
     /// The address of the packs' index, how many it holds, and how many it has room for.
@@ -60,6 +64,7 @@ impl Services {
             args: Vec::new(),
             remembered: FxHashMap::default(),
             tables: FxHashMap::default(),
+            table_bytes: 0,
             pending,
             index: (0, 0, 0),
         }
@@ -69,7 +74,7 @@ impl Services {
         let first = &self.shared.world.heap;
         let room = if self.heap.effort > first.effort { ROOM_WITH_HOOKS } else { ROOM };
         let added = (self.pending.end() - self.shared.module.end) as usize;
-        self.heap.bytes().max(added) > room + 4 * first.bytes()
+        self.heap.bytes().max(added.saturating_sub(self.table_bytes)) > room + 4 * first.bytes()
     }
 
     /// Forgets all that trials have built.
@@ -88,7 +93,7 @@ impl Services {
         number: u32,
         memory: &mut (impl Memory + ?Sized),
     ) -> Result<Word, Interrupt> {
-        let Services { shared, heap, args, remembered, tables, pending, .. } = self;
+        let Services { shared, heap, args, remembered, tables, table_bytes, pending, .. } = self;
         let (module, sheets) = (&shared.module, shared.world.names());
         let (service, operands) = &module.services[number as usize - 1];
         args.clear();
@@ -118,14 +123,17 @@ impl Services {
                 let items = Vec::from_iter(items.map(|address| read(memory, address)));
                 (heap.pack(&items), items.len() as u64)
             }
-            Service::Alias(chance @ Chance::Total(_)) if tables.len() < MOST_TABLES => {
-                let mut work = 0;
+            Service::Alias(Chance::Total(_)) if is_plain_and_wide(heap.items(args[0])) => (0, 0),
+            // A table that is kept is no one trial's work.
+            Service::Alias(chance @ Chance::Total(_))
+                if *table_bytes < ROOM_FOR_TABLES || tables.contains_key(heap.items(args[0])) =>
+            {
                 let words = tables.entry(heap.items(args[0]).to_vec()).or_insert_with(|| {
-                    let words;
-                    (words, work) = table(*chance, args, heap, Limits::WORKED_OUT);
+                    let words = table(*chance, args, heap, Limits::WORKED_OUT).0;
+                    *table_bytes += 200 + 8 * words.as_ref().map_or(0, Vec::len);
                     words
                 });
-                (words.as_ref().map_or(0, |words| pending.add(words.iter().copied()).into()), work)
+                (words.as_ref().map_or(0, |words| pending.add(words.iter().copied()).into()), 0)
             }
             Service::Alias(chance) => {
                 let (words, work) = table(*chance, args, heap, Limits::WORKED_OUT);
@@ -183,4 +191,10 @@ impl Services {
     pub fn stopped(&self, reason: &Reason, values: Word) -> Diagnostic {
         reason.diagnostic(self.heap.items(values), &self.heap, self.shared.world.names())
     }
+}
+
+fn is_plain_and_wide(dice: &[Word]) -> bool {
+    Dice::decode(dice).terms.iter().any(|(_, term)| {
+        term.modifiers.is_empty() && term.faces.len().saturating_mul(term.count as u64) > MOST_FACES
+    })
 }
