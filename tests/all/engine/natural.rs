@@ -309,6 +309,24 @@ fn rerolling_the_dice_that_match_no_other() {
 }
 
 #[test]
+fn long_lists_that_are_built_in_a_loop_simulate_as_they_solve() {
+    let session = session();
+    let nested = |length| {
+        format!("let extra = d3; let rows = [[i + j for j in 1..(i % 3)] for i in 1..({length} + extra)]
+            sum(sum(row) for row in take(rows, {length}))")
+    };
+    let expected = |length| (1..=length).flat_map(|i| (1..=i % 3).map(move |j| i + j)).sum::<u32>();
+    for length in [40, 1_500] {
+        let options = SimulateOptions { trials: 3, ..Default::default() };
+        let sample = session.simulate(&nested(length), &options).unwrap().points.remove(0);
+        assert_close(sample.mean().unwrap(), expected(length).into());
+    }
+    let begun = "let side = d2; [if i < 3 { 7 } else { i * side } for i in 1..(40 + d2)][d4]";
+    assert_close(mean(&session, begun), (7.0 + 7.0 + 4.5 + 6.0) / 4.0);
+    assert_close(mean(&session, "position(shuffle([i for i in 1..12]), 5) == 1"), 1.0 / 12.0);
+}
+
+#[test]
 fn dice_that_are_worked_out_simulate_as_they_solve() {
     assert!(mean(&session(), "(3 + d2)d6!!kh(d2) > 9") > 0.0);
     assert_close(mean(&session(), "(d3)d(d2 * 100)"), 151.0);

@@ -1,4 +1,4 @@
-//! Lists that change an item at a time, such as decks and hands, kept out of the heap.
+//! Lists that change an item at a time, such as decks, hands and what a loop gathers, kept out of the heap.
 //!
 //! Such a list is nearly always new, so looking it up in the heap is time lost. An *unboxed* list is
 //! a length and an address in one word, and each change copies it to room that lasts for one trial.
@@ -15,7 +15,7 @@ use wasm_encoder::{BlockType, Function, InstructionSink, ValType};
 
 use super::helpers::EDITS;
 use super::layout::{self, at};
-use crate::core::ir::{Build, Op};
+use crate::core::ir::{Build, EMPTY, Op};
 use crate::engine::circuit::{Action, Holder, Id, Procedure, Statement, Wire};
 
 /// The longest list that is changed in this way. Past it, the trial is run again with care.
@@ -30,6 +30,8 @@ pub enum Edit {
     JoinAndSort,
     /// `Without`, given the item's index, in a list whose order doesn't show.
     Take,
+    /// `Link`. An unboxed chain is just the list of its items.
+    Append,
 }
 
 #[derive(Default)]
@@ -90,6 +92,7 @@ impl Unboxed {
                 Build::Without if let Some(index) = draws.get(&id) => Some((Edit::Take, index)),
                 Build::Without => singles.get(&other).map(|item| (Edit::Without, item)),
                 Build::Join => Some((Edit::Join, &other)),
+                Build::Link => Some((Edit::Append, &other)),
                 Build::Sorted(ty) if ty.orders_by_word() => {
                     singles.get(&other).map(|item| (Edit::JoinAndSort, item))
                 }
@@ -105,7 +108,8 @@ impl Unboxed {
             Edit::Join => singles.contains_key(&other),
             _ => edit != Edit::Position,
         };
-        for (&id, _) in edits.iter().filter(|(_, edit)| changes_one(edit)) {
+        let others = no_plain_chains(procedure);
+        for (&id, &(edit, ..)) in edits.iter().filter(|(_, edit)| changes_one(edit)) {
             let mut group =
                 Vec::from_iter(seen.insert(Holder::Value(id)).then_some(Holder::Value(id)));
             let mut next = 0;
@@ -116,7 +120,11 @@ impl Unboxed {
                 next += 1;
             }
             let may_be_none = |holder: &Holder| matches!(*holder, Holder::Value(id) if procedure.range(Wire::Node(id)).low < 0);
-            if !group.iter().any(|holder| boxed.contains(holder) || may_be_none(holder)) {
+            let stays_boxed = |holder: &Holder| match edit {
+                Edit::Append => others.contains(holder),
+                _ => boxed.contains(holder) || may_be_none(holder),
+            };
+            if !group.iter().any(stays_boxed) {
                 unboxed.holders.extend(group);
             }
         }
@@ -137,6 +145,29 @@ impl Unboxed {
     }
 }
 
+/// The values that can't be taken for chains that start empty, and are only linked to and read off.
+fn no_plain_chains(procedure: &Procedure) -> FxHashSet<Holder> {
+    let mut others = Vec::from_iter(procedure.inputs.iter().map(|&id| Wire::Node(id)));
+    others.push(procedure.result);
+    let is_begun = |wire: &Wire| wire.known().is_some_and(|word| word != EMPTY);
+    procedure.visit(&mut |statement| match statement {
+        Statement::Set(pairs) => {
+            others.extend(pairs.iter().filter(|it| is_begun(&it.1)).map(|it| Wire::Node(it.0)))
+        }
+        Statement::Do { id, action, args } => {
+            let (is_plain, rest) = match action {
+                Action::Op(Op::Build(Build::Link)) => (!is_begun(&args[0]), &args[1..]),
+                Action::Op(Op::Select) => (!args[1..].iter().any(is_begun), &args[..1]),
+                Action::Op(Op::Build(Build::Unchain)) => (false, &[][..]),
+                _ => (false, &args[..]),
+            };
+            others.extend(rest.iter().copied().chain((!is_plain).then_some(Wire::Node(*id))));
+        }
+        _ => {}
+    });
+    others.into_iter().filter_map(Holder::of).collect()
+}
+
 /// The locals of an edit: its list and item, and then addresses.
 const LIST: u32 = 0;
 const ITEM: u32 = 1;
@@ -147,7 +178,7 @@ const START: u32 = 5;
 
 /// The functions of the edits. Those that make a list give -1 if they can't: when there is no room
 /// before `limit`, or the list to sort was not sorted.
-pub fn functions(limit: u32) -> [Function; 5] {
+pub fn functions(limit: u32) -> [Function; 6] {
     let function = |body: &dyn Fn(&mut InstructionSink)| {
         let mut function = Function::new([(4, ValType::I32)]);
         let mut code = function.instructions();
@@ -201,16 +232,22 @@ pub fn functions(limit: u32) -> [Function; 5] {
         find_end(code.local_get(END).i32_const(8).i32_add().local_set(FROM), LIST);
         copy_items(code);
     });
-    let join = function(&|code| {
-        make(code, &|code| {
-            code.local_get(END).local_get(TO).i32_eq().if_(BlockType::Empty);
-            begin_list(code.local_get(FROM).local_set(START).else_());
-            copy_items(code);
-            find_end(code.end().local_get(ITEM).i32_wrap_i64().local_set(FROM), ITEM);
-            give_up_if_long(code);
-            each_item(code, |code| put(code, |code| _ = code.local_get(FROM).i64_load(at(0))));
+    let growing = |body: &dyn Fn(&mut InstructionSink)| {
+        function(&|code| {
+            make(code, &|code| {
+                code.local_get(END).local_get(TO).i32_eq().if_(BlockType::Empty);
+                begin_list(code.local_get(FROM).local_set(START).else_());
+                copy_items(code);
+                body(code.end());
+            })
         })
+    };
+    let join = growing(&|code| {
+        find_end(code.local_get(ITEM).i32_wrap_i64().local_set(FROM), ITEM);
+        give_up_if_long(code);
+        each_item(code, |code| put(code, |code| _ = code.local_get(FROM).i64_load(at(0))));
     });
+    let append = growing(&|code| put(code, |code| _ = code.local_get(ITEM)));
     let take = function(&|code| {
         code.local_get(FROM).local_get(END).i32_eq().if_(BlockType::Empty);
         code.local_get(LIST).return_().end();
@@ -256,7 +293,7 @@ pub fn functions(limit: u32) -> [Function; 5] {
         });
         put(code, |code| _ = code.local_get(ITEM));
     });
-    [position, without, join, join_and_sort, take]
+    [position, without, join, join_and_sort, take, append]
 }
 
 /// Runs `body` with `FROM` at each item.

@@ -8,7 +8,7 @@ use super::helpers::{below, look_up, random};
 use super::layout::{self, at};
 use super::services::Service;
 use crate::core::dice::Dice;
-use crate::core::ir::{Arith, Bounds, NONE, Op, Word};
+use crate::core::ir::{Arith, Bounds, Build, NONE, Op, Word};
 use crate::engine::circuit::{Chance, Wire, plain_die};
 
 /// The bits of a random word that small dice use, and the most ways that they may fall between
@@ -29,6 +29,9 @@ impl Emitter<'_> {
             }
             (&Op::Arith(arith), &[a, b]) => self.arith(arith, a, b),
 
+            (Op::Build(Build::Unchain), &[chain]) if self.unboxed.holds(chain) => {
+                self.push_as(chain, false);
+            }
             (Op::Item, &[pack, index]) => self.item(pack, index),
             (Op::Length, &[pack]) => _ = self.push_as(pack, true).i64_const(32).i64_shr_u(),
             _ => self.call(Service::Op(op.clone()), args),
