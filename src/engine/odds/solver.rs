@@ -310,9 +310,9 @@ impl<'a> Solver<'a> {
             && own.work < spent as f64
             && !self.apart.trace.rerolls;
         let other = (!watch.switched.get() && !nearly_done).then(|| forecast(!together)).flatten();
-        // Once half of the work is done, finding out costs less than a wrong forecast would.
+        // Once a third of the work is done, finding out costs less than a wrong forecast would.
         let is_hopeless =
-            |own: Forecast| own.is_hopeless(watch.allowed.get()) && own.work > 2.0 * spent as f64;
+            |own: Forecast| own.is_hopeless(watch.allowed.get()) && own.work > 3.0 * spent as f64;
         let hopeless = is_hopeless(own);
         let promises = |gain: f64| {
             other.is_some_and(|other| {
