@@ -387,7 +387,7 @@ fn a_question_is_a_value_that_can_be_sent() {
     assert_eq!(table.ask(&question, &control).unwrap()[0].points[1].mean(), Some(10.5));
 
     // What is too big to solve is sampled as the question says, or not at all.
-    question.queries = vec!["d1000000000 > n".into()];
+    question.queries = vec!["d1000000000 > n + 1".into()];
     (question.method.seed, question.method.precision) = (9, Some(0.01));
     let point = table.ask(&question, &control).unwrap()[0].points.remove(0);
     assert!(
