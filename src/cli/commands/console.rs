@@ -3,6 +3,7 @@
 //! Whatever lays out users' text makes it [`printable`], since only it can tell that text from its
 //! own colours. As a last guard, nothing else that steers a terminal gets past this module.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -63,17 +64,17 @@ fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
 }
 
 /// `text`, with all that steers a terminal shown as escapes, but for changes of colour and weight.
-fn colours_only(text: &str) -> String {
+fn colours_only(text: &str) -> Cow<'_, str> {
     let mut parts = text.split('\x1b');
-    let mut safe = printable(parts.next().unwrap_or_default()).into_owned();
+    let mut safe = printable(parts.next().unwrap_or_default());
     for part in parts {
         let is_code = |letter: char| letter.is_ascii_digit() || letter == ';';
         let end = part.strip_prefix('[').map(|codes| codes.trim_start_matches(is_code));
-        safe += &match end.is_some_and(|end| end.starts_with('m')) {
+        safe += match end.is_some_and(|end| end.starts_with('m')) {
             true => "\x1b".into(),
             false => printable("\x1b"),
         };
-        safe += &printable(part);
+        safe += printable(part);
     }
     safe
 }

@@ -14,7 +14,9 @@ pub fn printable_json(json: &str) -> Cow<'_, str> {
 }
 
 fn escaping(text: &str, escape: impl Fn(char) -> String) -> Cow<'_, str> {
-    if !text.contains(steers) {
+    // With no branch to a byte, the compiler tests many at once.
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) || !text.contains(steers) {
         return text.into();
     }
     text.chars().map(|letter| if steers(letter) { escape(letter) } else { letter.into() }).collect()
@@ -31,5 +33,6 @@ mod tests {
     #[test]
     fn what_would_steer_a_terminal_is_escaped() {
         assert_eq!(super::printable("a\x1b[2J\u{202e}é\r\n"), "a\\u{1b}[2J\\u{202e}é\\r\n");
+        assert_eq!(super::printable("~\x7f"), "~\\u{7f}");
     }
 }

@@ -1,5 +1,7 @@
 //! Answers, rolls and errors as JSON. The long ones are written as they are worked out.
 
+use std::borrow::Cow;
+
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
@@ -14,7 +16,10 @@ use crate::session::{BestPlay, Chance, Condition, Decision, Distribution, Error,
 /// JSON on one line, with its line end.
 pub fn line(content: &impl Serialize) -> String {
     let json = serde_json::to_string(content).expect("every key is text");
-    printable_json(&json).into_owned() + "\n"
+    match printable_json(&json) {
+        Cow::Borrowed(_) => json + "\n",
+        Cow::Owned(escaped) => escaped + "\n",
+    }
 }
 
 /// The only result as it is, or else a list of them as `results`.
@@ -104,12 +109,12 @@ impl Serialize for Point<'_> {
             value: Some(value(&outcome.value)),
             ..Entry::of(point, &outcome.chance)
         });
-        map.serialize_entry("outcomes", &outcomes.collect::<Vec<_>>())?;
+        map.serialize_entry("outcomes", &OneByOne(outcomes))?;
         let refused = point.refused.iter().map(|refusal| Entry {
             message: Some(&refusal.message),
             ..Entry::of(point, &refusal.chance)
         });
-        map.serialize_entry("refused", &refused.collect::<Vec<_>>())?;
+        map.serialize_entry("refused", &OneByOne(refused))?;
         if point.listed_mean().is_some() {
             map.serialize_entry("mean", &point.mean())?;
         }
@@ -148,6 +153,15 @@ pub(super) fn condition(point: &Distribution, condition: &Condition) -> serde_js
 /// Zero with no decimal point.
 pub(super) fn plain(number: f64) -> serde_json::Value {
     if number == 0.0 { 0.into() } else { number.into() }
+}
+
+/// A list whose items are made only as they are written.
+struct OneByOne<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for OneByOne<I> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.0.clone())
+    }
 }
 
 /// An outcome or a refusal.
