@@ -159,10 +159,14 @@ impl Ruleset {
         Some(&self.0.origin.as_ref()?.cast.as_ref()?.0)
     }
 
-    /// The changes to the rules that the sample cast was written for.
+    /// The layer whose rules the sample cast was written for.
+    pub(super) fn sample_layer(&self) -> Option<usize> {
+        Some(self.0.origin.as_ref()?.cast.as_ref()?.1)
+    }
+
+    /// The changes to those rules.
     pub(super) fn changes_since_sample(&self) -> Vec<&Amendment> {
-        let cast = self.0.origin.as_ref().and_then(|origin| origin.cast.as_ref());
-        cast.map_or_else(Vec::new, |(_, layer)| self.compiled().amendments_unknown_to(*layer))
+        self.sample_layer().map_or_else(Vec::new, |it| self.compiled().amendments_unknown_to(it))
     }
 
     pub(super) fn origins(&self) -> &[Origin] {

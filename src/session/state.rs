@@ -74,8 +74,10 @@ impl Ruleset {
             cast.add_to(&schema, &mut contents, &mut sources);
         }
         cast::write_out(&schema, &mut contents, &mut |_| None);
-        if setup.casts.iter().all(|cast| Some(cast) == self.sample_cast()) {
-            contents.outdated = Outdated::new(&contents.sheets, &self.changes_since_sample());
+        if let Some(layer) = self.sample_layer()
+            && setup.casts.iter().all(|cast| Some(cast) == self.sample_cast())
+        {
+            contents.outdated = Outdated::new(&schema, &mut contents.sheets, layer);
         }
         let (mut session, _) = self.open(&schema, contents, sources)?;
         session.adjust(&setup.options, &setup.policies)?;

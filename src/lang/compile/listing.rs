@@ -2,11 +2,12 @@
 
 use ast::{FieldKind, Keyword};
 
-use super::definitions::{Definitions, Site, sites};
+use super::definitions::{Definitions, Site, layers_by_file, sites};
 use super::lower::PILES;
 use super::prelude::*;
 
 use super::{Amendment, Compiled, Declared, Layer};
+use crate::core::diagnostic::FileId;
 use crate::core::ir::{DECK_OF, DiceOp, SheetKind};
 
 /// A name that a declaration gives.
@@ -127,6 +128,13 @@ impl Compiled {
     pub fn amendments_unknown_to(&self, layer: usize) -> Vec<&Amendment> {
         let known = Definitions::new(&self.layers).ancestors.swap_remove(layer);
         self.amendments.iter().filter(|amendment| !known[amendment.layer]).collect()
+    }
+
+    /// The files of the rulesets that the one at this place in the stack knows nothing of.
+    pub fn files_unknown_to(&self, layer: usize) -> FxHashSet<FileId> {
+        let known = Definitions::new(&self.written).ancestors.swap_remove(layer);
+        let files = layers_by_file(&self.written).into_iter();
+        files.filter_map(|(file, own)| (!known[own]).then_some(file)).collect()
     }
 
     /// Whether a rule, a table or a hook may leave anything to chance.

@@ -113,7 +113,8 @@ pub fn too_many(most: usize, what: &str, span: Span) -> Diagnostic {
 
 /// The error for a name that stands twice in one list.
 pub fn twice(name: &Name, first: Span) -> Diagnostic {
-    problem!("`{name}` is named twice").at(name.span, "again here").at(first, "first here")
+    let error = problem!("`{name}` is named twice").help("rename one of them");
+    error.at(name.span, "again here").at(first, "first here")
 }
 
 /// "`a`, `b` or `c`", cut short if it is long.

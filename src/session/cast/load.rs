@@ -8,7 +8,7 @@ use super::inherited::{Outdated, blame_default};
 use super::initialise::Draft;
 use super::reader::{Expected, MAX_PROBLEMS, Reader};
 use super::roster::add_sheets;
-use super::schema::{Mode, Schema, may_be_given};
+use super::schema::{Mode, Schema, is_required, may_be_given};
 use super::target::Target;
 use crate::core::diagnostic::{Diagnostic, Kind, Span};
 use crate::core::ir::{Field, GLOBALS, Heap, Role, Type, Word};
@@ -200,14 +200,13 @@ impl Loader<'_> {
             self.attempt(entry.node.at, |loader| loader.key(&mut partial, entry));
         }
         for ((slot, field), read) in (0..).zip(fields).zip(partial.slots) {
-            let required = field.default.is_none()
-                && may_be_given(field.role)
-                && !matches!(field.ty, Type::List(_) | Type::Optional(_));
             match read.flatten() {
                 Some(word) => self.reader.world.set(sheet, slot, word),
-                None if required && (mode != Mode::Cast || read.is_none() || self.sound) => {
-                    let at = at.unwrap_or(field.span);
-                    self.reader.problems.push(missing(&self.name, &field.name, at));
+                None if is_required(field)
+                    && (mode != Mode::Cast || read.is_none() || self.sound) =>
+                {
+                    let problem = missing(&self.name, &field.name, at.unwrap_or(field.span));
+                    self.reader.problems.push(self.outdated.blame_missing(problem, field.span));
                 }
                 None => {}
             }

@@ -165,6 +165,13 @@ impl<'a> Schema<'a> {
     }
 }
 
+/// Whether a cast must give this field.
+pub(super) fn is_required(field: &Field) -> bool {
+    field.default.is_none()
+        && may_be_given(field.role)
+        && !matches!(field.ty, Type::List(_) | Type::Optional(_))
+}
+
 /// Whether a cast may give a field of this role. A saved game may give the others too.
 pub(super) fn may_be_given(role: Role) -> bool {
     !matches!(role, Role::Identity | Role::State | Role::Timer | Role::Shared | Role::Roster(_))

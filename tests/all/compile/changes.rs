@@ -257,15 +257,68 @@ fn the_new_words_are_still_names() {
 }
 
 #[test]
-fn a_wider_attribute_that_is_looked_up_is_a_warning() {
+fn a_wider_attribute_that_is_looked_up_needs_a_wider_table() {
     let wider = "ruleset wider extends destiny\noverride attribute strength: 4..16";
-    let warnings = |text: &str| {
-        let rules = Ruleset::from_text("wider.rules", text).unwrap();
-        Vec::from_iter(rules.warnings().iter().map(|it| it.message.clone()))
-    };
-    assert_eq!(warnings(wider), ["`base_rating` doesn't take every `strength`"]);
+    let error = Ruleset::from_text("wider.rules", wider).unwrap_err();
+    assert_eq!(error.message(), "`base_rating` doesn't take every `strength`");
     let mended = format!("{wider}\noverride table base_rating(score: 4..16) {{ else -> 2 }}");
-    assert_eq!(warnings(&mended), [""; 0]);
+    assert!(Ruleset::from_text("wider.rules", &mended).unwrap().warnings().is_empty());
+}
+
+#[test]
+fn a_sample_sheet_goes_with_what_it_cannot_do_without() {
+    let base = "ruleset base\nskill bow, gun: 0..\nfield arms: Weapon?\nfield rank: text = \"\"
+        sheet weapon { field uses: Skill }\nsheet holster { field holds: Weapon }";
+    let cast = "[ann]\narms = 'colt'\nrank = 'top'\n[belt]\nkind = 'holster'\nholds = 'colt'
+        [colt]\nkind = 'weapon'\nuses = 'gun'\n[yew]\nkind = 'weapon'\nuses = 'bow'";
+    let start = |setting: &str| {
+        let files = Memory::default()
+            .with("base/base.rules", base)
+            .with("base/cast.toml", cast)
+            .with("s/s.rules", format!("ruleset s extends \"../base\"\n{setting}"));
+        Ruleset::load(&files, "s").unwrap().start(&Setup::default()).map_err(|error| shown(&error))
+    };
+    answers(
+        &start("remove skill gun\nremove field rank\nfield rank: int = 7").unwrap(),
+        "(Sheet, ann.arms, ann.rank) => ([ann, yew], none, 7)",
+    );
+    let heavy = start("sheet weapon { field weight: int }").unwrap_err();
+    assert!(heavy.contains("s.rules:2:22") && heavy.contains("give it a default"), "{heavy}");
+}
+
+#[test]
+fn one_setting_cannot_undo_another_in_silence() {
+    let (gone, settling) = ("remove every day as \"Rest\"", "remove every day as \"Rest\" from a");
+    let slower = format!("{gone}\nevery day when harm > 1 as \"Rest\" {{ harm -= 1 }}");
+    let error = refused(&stacked(&slower, gone, ""));
+    assert!(error.contains("which `b` removes") && error.contains(settling), "{error}");
+    answers(
+        &table(&stacked(&slower, gone, settling), "[ann]"),
+        "ann.harm = 9; advance(1, day); ann.harm => 9",
+    );
+
+    let (always, over) = ("instead of unused { 2 }", "override rule unused() = 3");
+    for rules in [stacked(always, over, ""), stacked(over, always, ""), stacked(always, "", over)] {
+        assert!(refused(&rules).contains("This `override` of `unused` can never run"));
+    }
+    answers(&table(&stacked(over, "", always), ""), "unused() => 2");
+    answers(
+        &table(&stacked("instead of unused { inherited() * 2 }", over, ""), ""),
+        "unused() => 6",
+    );
+}
+
+#[test]
+fn advice_about_another_setting_can_be_followed() {
+    let (a, b) = ("remove skill gunnery", "modify gunnery by 1");
+    let error = refused(&stacked(a, b, ""));
+    assert!(
+        error.contains("in a ruleset that extends both, write `remove modify gunnery`"),
+        "{error}"
+    );
+    answers(&table(&stacked(a, b, "remove modify gunnery"), ""), "count(Skill) => 1");
+    let error = refused(&rules("extend characteristic dread { starts at 2 }"));
+    assert!(error.contains("write `override characteristic dread"), "{error}");
 }
 
 #[test]

@@ -173,3 +173,15 @@ fn a_write_is_refused_only_if_its_value_changes_nothing() {
     }
     assert!(refusals > 20, "only {refusals} writes were refused");
 }
+
+#[test]
+fn a_change_that_leaves_all_as_it_was_is_refused() {
+    for (change, message) in [
+        ("modify harm by 0", "This modifier changes nothing"),
+        ("on hurt { let x = n }", "This `on hurt` does nothing"),
+    ] {
+        let rules =
+            format!("ruleset a\ntrack harm: 0..\nevent hurt(who: Character, n: int)\n{change}");
+        assert!(refused(&rules).contains(message), "{change}");
+    }
+}

@@ -90,3 +90,20 @@ fn an_override_of_a_default_reaches_the_games_own() {
         answers(&table(&rules, "[ann]"), "ann.luck => 4");
     }
 }
+
+#[test]
+fn a_setting_overrides_what_is_asked_for_and_cannot_remove_a_games_own() {
+    let world = "//// world\ninterface world\nclock day\nrule luck() -> int";
+    let setting = |text| format!("{world}\n//// s\nruleset s extends \"world.rules\"\n{text}");
+    let over_game = |text| {
+        format!(
+            "{}\n//// game\nruleset game implements \"world.rules\"\nclock day\nrule luck() = 3
+            //// both\nruleset both extends \"game.rules\", \"s.rules\"",
+            setting(text)
+        )
+    };
+    let twice = "override rule luck() -> int = 2 * inherited()";
+    answers(&table(&setting(twice), ""), "1 => 1");
+    answers(&table(&over_game(twice), ""), "luck() => 6");
+    assert!(refused(&over_game("remove clock day")).contains("`game` has a `day` of its own"));
+}

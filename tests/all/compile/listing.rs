@@ -9,7 +9,7 @@ fn declarations_in_force_have_their_inferred_types() {
     let rules = load(
         "//// base\nruleset base\nrule half(n: 0..) = n / 2\ntable t(n: int) -> (a, b) { _ -> 1, true }
         //// game\nruleset game extends \"base.rules\"\noverride rule half(n: 0..) = 1
-        characteristic fever: 0..5 { derived hot = fever > 2; on change fever { } }",
+        characteristic fever: 0..5 { derived hot = fever > 2; on change fever { fever = 0 } }",
     );
     let rules = rules.unwrap();
     let all = rules.compiled().declarations();

@@ -37,7 +37,10 @@ const NO_TOOLS: &[(&str, &str)] =
 #[test]
 fn what_no_longer_fits_is_reported_and_comes_back() {
     let cases: [(&[(&str, &str)], &str); 13] = [
-        (&[("state scares: int = 0", ""), ("scares += 1", "")], "`ada.scares`, `Zoë.scares`"),
+        (
+            &[("state scares: int = 0", ""), ("scares += 1", "say \"Boo\"")],
+            "`ada.scares`, `Zoë.scares`",
+        ),
         (&[("harm: 0..10", "harm: 0..5")], "`harm` can't be 8. Kept aside: `ada.harm`"),
         (&[("climb, sneak", "sneak")], "`ada.skills.climb`"),
         (&[("sneak: 0..4", "sneak: 0..1")], "`ada.skills.climb`"),

@@ -83,7 +83,8 @@ impl<'a, F: Fn(usize) -> Problems> Inquiry<'a, F> {
         let cause = self.cause(error).filter(|cause| !known[cause.layer])?;
         let around = self.parts_at(place(error)?);
         let part = around.min_by_key(|it| (it.extent.bytes().len(), it.name.span != cause.target));
-        Some((blamed(error, cause, &self.stack.layers[layer].name, part), part.map(|it| it.extent)))
+        let victim = (&*self.stack.layers[layer].name, self.stack.ancestors[cause.layer][layer]);
+        Some((blamed(error, cause, victim, part), part.map(|it| it.extent)))
     }
 
     /// The first amendment with which the rules have an error, unless they have it with none.
@@ -113,8 +114,14 @@ fn place(error: &Diagnostic) -> Option<Span> {
     error.labels.first().map(|(span, _)| *span)
 }
 
-/// An error in the `part` of the ruleset `victim`, as a fault of its `cause`.
-fn blamed(error: &Diagnostic, cause: &Amendment, victim: &str, part: Option<&Part>) -> Diagnostic {
+/// An error in the `part` of the ruleset `victim`, as a fault of its `cause`. A setting can mend
+/// only a parent.
+fn blamed(
+    error: &Diagnostic,
+    cause: &Amendment,
+    (victim, is_parent): (&str, bool),
+    part: Option<&Part>,
+) -> Diagnostic {
     let (word, name, removes) = (cause.sort.word(), &cause.name, !cause.removed().is_empty());
     let mut blamed = error.clone();
     let own = error.labels.iter().position(|(span, _)| span.file == name.span.file);
@@ -134,7 +141,15 @@ fn blamed(error: &Diagnostic, cause: &Amendment, victim: &str, part: Option<&Par
     };
     blamed.labels.insert(0, (name.span, remark));
     match part {
-        Some(part) => blamed.help(advice(error, cause, part)),
+        Some(Part { declaration, sort: Sort::Declared(_), .. })
+            if matches!(declaration.kind, Is::Change(_)) =>
+        {
+            blamed.help("stack only one of these rulesets")
+        }
+        Some(part) if is_parent => blamed.help(advice(error, cause, part)),
+        Some(part) => {
+            blamed.help(format!("in a ruleset that extends both, {}", advice(error, cause, part)))
+        }
         None if removes => blamed.help(format!("declare another {word} `{name}`")),
         None => blamed,
     }
@@ -169,7 +184,6 @@ fn advice(error: &Diagnostic, cause: &Amendment, part: &Part) -> String {
             };
             format!("replace it with `override {own_word} {own_name}`{or_remove}")
         }
-        (Is::Change(_), Sort::Declared(_)) => "stack only one of these rulesets".into(),
         _ => format!("write `remove {}` too, and declare another if it is wanted", part.title()),
     }
 }

@@ -44,6 +44,22 @@ impl<'a> Resolver<'a> {
         let found = self.singled_out(change, removal, self.held(found, removal)?)?;
 
         let target = found[0];
+        let is_games_own = |part: &&Part| {
+            (part.sort, &part.label) == (target.sort, &None)
+                && part.owner() == target.owner()
+                && !self.knows(layer, part.around.layer)
+                && !self.knows(part.around.layer, layer)
+                && !is_asked(part)
+        };
+        if let Some(own) =
+            self.namesakes(&name.text).find(is_games_own).filter(|_| is_asked(&target))
+        {
+            let game = self.layer_name(own.around.layer);
+            return Err(problem!("`{game}` has a `{name}` of its own, which this can't remove")
+                .at(name.span, "this takes out only the interface's default")
+                .at(own.name.span, "and this would stay")
+                .help(format!("remove it in a ruleset that extends `{game}`")));
+        }
         let mut gone = found;
         gone.extend(namesakes.iter().filter(|part| goes_with(part.sort, removal.sort)));
         if has_parts(removal.sort) {

@@ -194,7 +194,7 @@ impl<'a> Resolver<'a> {
         }
         let others = self.parts.iter().filter(|it| it.sort == sort && self.is_there(it, layer));
         let others = others.take_while(|_| self.report.has_time_to_suggest());
-        let others = Vec::from_iter(others.map(|part| &*part.name.text));
+        let others = Vec::from_iter(others.map(|part| &*part.name.text).unique());
         let mut error = error.at(name.span, "no parent of this ruleset declares it");
         error.help = (!others.is_empty()).then(|| format!("it can be {}", listed(&others, "or")));
         error.suggest(&name.text, others)
@@ -285,6 +285,12 @@ impl<'a> Resolver<'a> {
                     && !self.removals.contains_key(&other.name.span)
             };
             let removes = |layer| removals.iter().any(|by| by.0 == layer);
+            let is_replaced_in = |layer| {
+                let mut all = self.namesakes(&part.name.text);
+                all.any(|it| {
+                    (it.sort, &it.label, it.around.layer) == (part.sort, &part.label, layer)
+                })
+            };
             let mut earlier: Option<&Part> = None;
             for other in self.namesakes(&part.name.text).filter(stays) {
                 let (layer, title) = (other.around.layer, other.title());
@@ -310,6 +316,17 @@ impl<'a> Resolver<'a> {
                         .at(other.name.span, "both would run")
                         .at(first.name.span, "this is the other")
                         .help(format!("settle it with `remove {title} from {a}` in the ruleset that stacks them"))
+                        .report_to(self.report);
+                } else if is_named
+                    && removes(layer)
+                    && let Some(&(by, span)) =
+                        removals.iter().find(|by| is_apart(by.0) && !is_replaced_in(by.0))
+                {
+                    let [own, rival] = [layer, by].map(|it| self.layer_name(it));
+                    problem!("`{own}` replaces `{title}`, which `{rival}` removes")
+                        .at(other.name.span, "this would still run")
+                        .at(span, "so this would have no effect")
+                        .help(format!("settle it with `remove {title} from {own}` in the ruleset that stacks them"))
                         .report_to(self.report);
                 }
             }

@@ -41,8 +41,10 @@ impl<'a> Declarer<'a> {
         let (overrides, keyword, word) =
             (site.declaration.overrides, site.keyword, site.keyword.word());
         let Some(old) = self.claims.get_mut(&(space, text)) else {
-            if overrides {
-                self.nothing_to_override(space, keyword, name);
+            match (self.asked_for(space, site, text), item) {
+                _ if !overrides => {}
+                (Some(asked), Some(item)) => self.item_mut(item).inherited = Some(asked),
+                _ => self.nothing_to_override(space, keyword, name),
             }
             self.claims
                 .insert((space, text), Claim { keyword, layer, span, item, heads: Vec::new() });

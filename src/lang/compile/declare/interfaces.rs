@@ -106,6 +106,22 @@ impl<'a> Declarer<'a> {
         true
     }
 
+    /// What an interface asks for by this name, if the site is in a setting that leaves it to a game.
+    pub(super) fn asked_for(&self, space: Space, site: Site, name: &str) -> Option<ItemId> {
+        let is_known = |layer: &usize| self.defs.ancestors[site.layer][*layer];
+        if (0..=site.layer).filter(is_known).any(|layer| self.promise(layer).is_some()) {
+            return None;
+        }
+        let mut known = self.wanted.iter().filter(|it| is_known(&it.site.layer));
+        known.find(|it| it.space == space && it.name.text == name).map(|it| it.item)
+    }
+
+    /// The first interface that a ruleset says it implements.
+    fn promise(&self, layer: usize) -> Option<&'a ast::Parent> {
+        let mut files = self.defs.layers[layer].files.iter();
+        files.find_map(|file| file.header.as_ref()?.implements.first())
+    }
+
     /// What is in force under a name.
     fn in_force(&self, space: Space, name: &str) -> Option<ItemId> {
         match space {
@@ -150,12 +166,9 @@ impl<'a> Declarer<'a> {
             _ => drop(self.scope.callables.insert(name.text.clone(), entry)),
         }
         self.list(site, name, Some(item));
-        let promise = |layer: usize| {
-            layers[layer].files.iter().find_map(|file| file.header.as_ref()?.implements.first())
-        };
         let mut heirs =
             (site.layer + 1..layers.len()).filter(|&it| self.defs.ancestors[it][site.layer]);
-        if let Some((layer, parent)) = heirs.find_map(|it| Some((it, promise(it)?)))
+        if let Some((layer, parent)) = heirs.find_map(|it| Some((it, self.promise(it)?)))
             && !self.scope.broken.contains(&name.text)
         {
             let (heir, interface) = (&layers[layer].name, &layers[site.layer].name);

@@ -101,6 +101,11 @@ impl Adjusting<'_> {
                     .at(span, format!("this is {}", scope.describe(&base.ty)))
                     .help(format!("to give it another value, write `modify {name} to …`"))
             }
+            (.., ExprKind::Int(0)) if what.adjustment == Adjustment::By => {
+                problem!("This modifier changes nothing")
+                    .at(what.amount.span, "it adds 0")
+                    .help("delete it, or add an `option` that a table can set")
+            }
             (.., &ExprKind::Int(limit))
                 if range.is_some() && !scope.constants_overridden && is_outside(limit) =>
             {

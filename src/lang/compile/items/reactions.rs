@@ -144,7 +144,16 @@ pub fn reaction<'a>(cx: &mut Lowerer<'a>, listener: &Listener<'a, ast::Reaction>
     };
     let run = |cx: &mut Lowerer| {
         cx.reach(site.declaration.span, || format!("the reaction `{title}`"));
-        let body = |cx: &mut Lowerer| cx.body(&what.body, Some((Type::Unit, Bounds::ANY)));
+        let body = |cx: &mut Lowerer| {
+            let value = cx.body(&what.body, Some((Type::Unit, Bounds::ANY)));
+            if !cx.names.usage.has_effect && cx.is_sound() {
+                problem!("This `{title}` does nothing")
+                    .at(what.body.span, "this has no effect")
+                    .help("change a sheet or `say` something, or delete it")
+                    .report_to(cx.report);
+            }
+            value
+        };
         match what.body.statements.first().map(|first| &first.kind) {
             Some(ast::StatementKind::Say(_)) => body(cx),
             _ => cx.under_heading(&heading, &Vec::from_iter(own.iter().chain(&label)), body),

@@ -16,7 +16,7 @@ use ast::Stage;
 
 use super::hearing::{check_any, hearing, signed, subject};
 use super::*;
-use crate::lang::compile::definitions::Listener;
+use crate::lang::compile::definitions::{Listener, layers_by_file};
 use crate::lang::compile::lower::{Onward, Stepping, has_note};
 use crate::lang::compile::names::Origin;
 
@@ -107,8 +107,9 @@ pub fn step<'a>(
             Typed::new(cx.code.build(Build::Record, &args), Type::Tuple(types))
         }
         Stage::Instead => {
-            if let Some(next) = next.filter(|_| !outcome.goes_on) {
-                cx.report.extend(this.buried(next).filter(|_| cx.is_sound()));
+            if !outcome.goes_on && what.guard.is_none() && kind.is_none() && cx.is_sound() {
+                cx.report.extend(next.and_then(|next| this.buried(next)));
+                cx.report.extend(this.buried_override());
             }
             let undone = cx.code.not(done);
             cx.when(undone, |cx| {
@@ -329,7 +330,7 @@ impl Writing<'_> {
     /// The error if this always stands in for the rule, though its ruleset has declared `next`. For
     /// another setting's, of which it knows nothing, that is only a warning: steps never clash.
     fn buried(&self, next: ItemId) -> Option<Diagnostic> {
-        let Listener { site, kind, what } = self.listener;
+        let Listener { site, what, .. } = self.listener;
         let Work::Step { listener: earlier, .. } = &self.defs.items[next.0 as usize].work else {
             return None;
         };
@@ -343,7 +344,20 @@ impl Writing<'_> {
             error.help = Some("the last that fits wins: stack the settings the other way round, or give the last a `when`".into());
         }
         let knowingly = layer != other && self.defs.ancestors[layer][other];
-        (what.guard.is_none() && kind.is_none() && !knowingly).then_some(error)
+        (!knowingly).then_some(error)
+    }
+
+    /// The error if this always stands in for an `override` that is not its own parent's.
+    fn buried_override(&self) -> Option<Diagnostic> {
+        let (Listener { site, what, .. }, rule) = (self.listener, self.defs.item(self.rule));
+        rule.inherited?;
+        let layer = *layers_by_file(self.defs.layers).get(&rule.span.file)?;
+        let knowingly = layer != site.layer && self.defs.ancestors[site.layer][layer];
+        let error = problem!("This `override` of `{}` can never run", what.rule)
+            .at(rule.span, "it would have no effect")
+            .at(what.rule.span, "because this always stands in, and never says `inherited`")
+            .help("give the `instead of` a `when`, or `remove` it");
+        (!knowingly).then_some(error)
     }
 }
 

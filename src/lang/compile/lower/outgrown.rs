@@ -12,18 +12,16 @@ impl Lowerer<'_> {
             return;
         }
         let named = |name: &str, span| Some((Arc::from(name), self.field_bounds(span)?));
-        let (fields, kind) = match &arg.kind {
-            ExprKind::Name(name) => (Vec::from_iter(named(name, arg.span)), Kind::Check),
-            ExprKind::Field(_, name) => (Vec::from_iter(named(&name.text, name.span)), Kind::Check),
-            // `who[attribute]` may never be the one that has changed.
-            ExprKind::Index(_, index) => (self.ratings_at(index.span), Kind::Warning),
+        let fields = match &arg.kind {
+            ExprKind::Name(name) => Vec::from_iter(named(name, arg.span)),
+            ExprKind::Field(_, name) => Vec::from_iter(named(&name.text, name.span)),
+            ExprKind::Index(_, index) => self.ratings_at(index.span),
             _ => return,
         };
         for (field, range) in fields {
             let fits = param.bounds.contains(range.low) && param.bounds.contains(range.high);
             if !fits && self.scope.overridden_fields.contains(&*field) {
-                let message = format!("`{callee}` doesn't take every `{field}`");
-                let suspicion = Diagnostic::new(kind, message)
+                let suspicion = problem!("`{callee}` doesn't take every `{field}`")
                     .at(param.span, format!("this takes {}", param.bounds))
                     .at(arg.span, format!("but this can be {range}"));
                 self.found.suspicions.push(suspicion);

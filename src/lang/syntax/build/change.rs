@@ -86,6 +86,15 @@ impl Builder<'_> {
                 let (mut levels, mut members) = (Vec::new(), Vec::new());
                 for member in parts {
                     match member.as_rule() {
+                        Rule::start => {
+                            return Err(problem!(
+                                "`extend characteristic` can't change where it starts"
+                            )
+                            .at(self.span(&member), "this doesn't belong here")
+                            .help(format!(
+                                "write `override characteristic {name}: … {{ starts at … }}`"
+                            )));
+                        }
                         Rule::level => levels.push(self.level(member)?),
                         _ => members.push(self.nested(member, Nesting::Characteristic)?),
                     }
