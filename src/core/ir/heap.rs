@@ -38,13 +38,12 @@ impl Default for Heap {
         let (packs, text_ids) = (HashTable::new(), HashTable::new());
         let mut heap = Heap {
             words: Vec::new(),
-            ends: vec![0],
+            ends: vec![0, 0],
             packs,
             texts: Vec::new(),
             text_ids,
             effort: 0,
         };
-        heap.pack(&[]);
         heap.intern("");
         heap
     }
@@ -53,9 +52,12 @@ impl Default for Heap {
 impl Heap {
     /// The word for a list, tuple or record of these items.
     pub fn pack(&mut self, items: &[Word]) -> Word {
+        // On some processors `memcmp` is very slow for an empty slice, whose address is unmapped.
+        if items.is_empty() {
+            return EMPTY;
+        }
         let Heap { words, ends, packs, .. } = self;
         let hash = FxBuildHasher.hash_one(items) as u32;
-
         let same = |&(id, held): &(u32, u32)| {
             held == hash && words[ends[id as usize]..ends[id as usize + 1]] == *items
         };

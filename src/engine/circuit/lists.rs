@@ -155,7 +155,10 @@ impl Circuit {
             self.is_list(wire).then(|| self.entries(wire, heap)).flatten().unwrap_or_default();
         let doubtful =
             |entry: &&Entry| entry.count != Wire::TRUE || self.selection(entry.item).is_some();
+        let is_fixed = self.form == Form::Flat
+            && matches!(self.operation(wire), Some((Op::Build(Build::List), _)));
         match entries.iter().filter(doubtful).count() {
+            _ if is_fixed => wire,
             ..=MOST_DOUBTFUL => wire,
             _ => self.build(&Build::Join, &[wire, Wire::Known(EMPTY)], heap),
         }
@@ -266,6 +269,7 @@ impl Circuit {
             (Build::Position, &[list, item]) => self.position(list, item, heap),
             (Build::Unique, &[list]) => self.unique(list, heap),
             (Build::Without, &[list, gone]) => self.without(list, gone, heap),
+            (Build::WithItem, &[list, index, item]) => self.with_item(list, index, item, heap),
             _ => None,
         }
     }

@@ -13,6 +13,7 @@ mod chance;
 mod choice;
 mod columns;
 mod counter;
+mod edits;
 mod folds;
 mod fuse;
 mod graph;

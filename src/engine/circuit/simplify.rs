@@ -6,7 +6,7 @@ use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
 /// How many `Select`s deep an operation is pushed in the hope that it folds.
 const DEEPEST_PUSH: u32 = 200;
 /// The longest list whose items are selected from, rather than packed and looked up.
-const SHORT_LIST: usize = 16;
+pub(super) const SHORT_LIST: usize = 16;
 
 impl Circuit {
     /// The result of an operation. One that needs sheets' names must have an unknown operand.
@@ -230,6 +230,8 @@ impl Circuit {
         let (then, otherwise) = (narrowed(then, true), narrowed(otherwise, false));
         if then == otherwise {
             return then;
+        } else if let Some(runs) = self.select_counts(when, then, otherwise) {
+            return runs;
         }
         let range = self.range(then).hull(self.range(otherwise));
         if range.hull(self.range(when)).within(Bounds::TRUTH) {
@@ -390,7 +392,7 @@ impl Circuit {
         self.describe(wire, fields, matches!(build, Build::Record | Build::List | Build::Runs))
     }
 
-    fn describe(&mut self, wire: Wire, fields: Option<u32>, packed: bool) -> Wire {
+    pub(super) fn describe(&mut self, wire: Wire, fields: Option<u32>, packed: bool) -> Wire {
         if let Wire::Node(id) = wire {
             let node = &mut self.nodes[id as usize];
             (node.fields, node.packed) = (fields, packed);

@@ -1,7 +1,7 @@
 //! Taking items out of a list whose entries are in sight.
 
 use super::lists::{MOST_COMPARED, MOST_THINNED};
-use super::{Action, Chance, Circuit, Entry, Kind, Segment, Wire};
+use super::{Action, Chance, Circuit, Entry, Form, Kind, Segment, Wire};
 use crate::core::ir::{Arith, Build, Heap, Op};
 
 /// The most operations of a filter's test that are compared with those of another.
@@ -16,25 +16,40 @@ impl Circuit {
         // A deck stays a list, which the next draw needs.
         let drawn = gone.iter().any(|entry| self.picked_from(entry.item) == Some(list));
         let most = if list.node().is_some() { MOST_COMPARED } else { MOST_THINNED };
-        if drawn || entries.len() > most || !self.can_compare(&gone) {
+        let are_runs = self.form == Form::Flat
+            && gone.len() <= MOST_COMPARED
+            && gone.iter().chain(&entries).all(|entry| entry.item.node().is_none());
+        if drawn || entries.len() > most || !(are_runs || self.can_compare(&gone)) {
             return None;
         }
-        for Entry { count: mut wanted, item } in gone {
+        for whole @ Entry { count: mut wanted, item } in gone {
             for entry in &mut entries {
                 let same = self.op(&Op::Arith(Arith::Equal), &[entry.item, item], heap);
+                if !self.is_single(&whole) {
+                    let offered = self.select(same, entry.count, Wire::FALSE);
+                    let taken = self.select(same, wanted, Wire::FALSE);
+                    entry.count = self.left_of(entry.count, taken);
+                    wanted = self.left_of(wanted, offered);
+                    continue;
+                }
                 let there = self.arith(Arith::Less, Wire::FALSE, entry.count);
                 let matches = self.and(there, same);
                 let taken = self.and(wanted, matches);
-                let (kept, left) =
-                    (self.not(taken), self.arith(Arith::Subtract, entry.count, taken));
+                let kept = self.not(taken);
                 wanted = self.and(wanted, kept);
                 entry.count = match self.is_single(entry) {
                     true => self.and(entry.count, kept),
-                    false => self.arith(Arith::Max, left, Wire::FALSE),
+                    false => self.left_of(entry.count, taken),
                 };
             }
         }
         Some(self.list(&entries, heap))
+    }
+
+    /// What is left of a count when up to so many are taken.
+    fn left_of(&mut self, count: Wire, taken: Wire) -> Wire {
+        let left = self.arith(Arith::Subtract, count, taken);
+        self.arith(Arith::Max, left, Wire::FALSE)
     }
 
     /// The rest of a list, if what is `gone` is those of its items that pass one test. Equal items

@@ -232,8 +232,8 @@ impl Forecaster<'_, '_> {
                 Trials { columns, contexts: keys.clone(), refused: Vec::new() },
                 &mut trials.refused,
             )?;
-            let (pairs, (seen, likely)) = (kinds(hashed(&keys, &drawn)).0, kinds(keys));
-            (ways, cached) = (cards.max(pairs / seen), likely * bytes);
+            let (pairs, keys) = (kinds(hashed(&keys, &drawn)), kinds(keys));
+            (ways, cached) = (cards.max(pairs.0 / keys.0).max(pairs.1 / keys.1), keys.1 * bytes);
         }
         // The states of a chain's own stages are all kept.
         let is_node = self.chain.is_some() && self.depth == 0;

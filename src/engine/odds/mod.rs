@@ -18,6 +18,7 @@ mod rows;
 mod solver;
 mod stage;
 mod states;
+mod tails;
 mod way;
 
 use std::collections::BTreeSet;

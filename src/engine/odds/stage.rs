@@ -8,6 +8,7 @@ use super::factor::Route;
 use super::mass::{Mass, ROUNDING};
 use super::plan::Stage;
 use super::states::{Group, States};
+use super::tails::joined;
 use crate::core::ir::Word;
 use crate::engine::circuit::{Column, Interrupt, LANES};
 
@@ -54,7 +55,8 @@ impl<W: Mass> Engine<'_, W> {
         }
         let factor = cache.as_ref().map_or(&nothing, |(_, cache)| &cache.outcomes);
         let width = stage.code.results.len();
-        self.prepare(&mut states, factor, &keys, width)?;
+        let counts = joined(&mut states, factor, &keys);
+        self.prepare(&mut states, factor, &keys, &counts, width)?;
 
         let error = if W::EXACT {
             0.0
@@ -69,8 +71,9 @@ impl<W: Mass> Engine<'_, W> {
             merges,
         };
         let mut batch = Batch::default();
-        for (row, &key) in keys.iter().enumerate() {
-            let mut outcomes = factor.groups[key as usize].rows.clone();
+        for (row, (&key, &count)) in keys.iter().zip(&counts).enumerate() {
+            let first = factor.groups[key as usize].rows.start;
+            let mut outcomes = first..first + count as usize;
             while !outcomes.is_empty() {
                 let taken = outcomes.len().min(LANES - batch.rows.len());
                 batch.rows.extend(std::iter::repeat_n(row as u32, taken));
@@ -96,6 +99,7 @@ impl<W: Mass> Engine<'_, W> {
         states: &mut States<W>,
         factor: &States<W>,
         keys: &[u32],
+        counts: &[u32],
         width: usize,
     ) -> Result<(), Interrupt> {
         let mut work = 300;
@@ -105,14 +109,16 @@ impl<W: Mass> Engine<'_, W> {
             let weights = &mut states.weights[group.rows.clone()];
             let multiplier = W::align(weights, drawn.clone().map(|drawn| &drawn.total));
             group.scale(&multiplier);
-            for (weight, drawn) in weights.iter().zip(drawn) {
+            for ((weight, drawn), &count) in
+                weights.iter().zip(drawn).zip(&counts[group.rows.clone()])
+            {
                 drawn
                     .stopped
                     .iter()
                     .for_each(|(why, stopped)| group.stop(*why, weight.times(stopped)));
-                self.pairs += drawn.rows.len();
+                self.pairs += count as usize;
                 let digits = weight.words() * drawn.total.words();
-                work += drawn.rows.len() as u64
+                work += u64::from(count)
                     * (10 + width as u64 + if digits > 2 { 40 + 2 * digits } else { 0 });
             }
         }

@@ -94,3 +94,33 @@ fn a_list_less_some_of_its_own_items() {
         ));
     }
 }
+
+#[test]
+fn a_list_that_is_written_at_a_rolled_place() {
+    for write in [
+        "xs[d3] += d2",
+        "xs[d3] = d2",
+        "let n = d3; xs[n] = xs[n] * 2 + xs[d2]",
+        "if d2 == 1 { xs[d3] -= 1 }",
+        "if d2 == 1 { xs[d2] += 1 } else { xs[3] += xs[1] }",
+        "let n = d2; xs[n] += 1; xs = reversed(xs)",
+    ] {
+        for reader in ["xs", "count(x for x in xs if x >= 2)"] {
+            assert_right(&format!("let xs = [0, 1, d2]; for i in 1..2 {{ {write} }}; {reader}"));
+        }
+    }
+    assert_right("let xs = [x for x in [0, 1, d2] if x < 2]; xs[d2] += 5; xs");
+    assert_right(
+        "ann.held = [Card(1, cups), Card(2, cups), Card(3, wands)]
+        for i in 1..3 { ann.held[d3].rank += d2 }; ann.held",
+    );
+}
+
+#[test]
+fn the_best_of_those_who_may_be_there() {
+    for key in ["-x", "x / 2", "x - 9223372036854775807"] {
+        let options = "[x for x in [d3, d3, d3] if x > 1]";
+        assert_right(&format!("best(x for x in {options} prefer {key})"));
+        assert_right(&format!("choose x in {options} prefer {key} else 0; x"));
+    }
+}

@@ -1,6 +1,7 @@
 //! Rules as people write them are solved, within a small budget, and what can't be is sampled.
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::{chances, game, session};
 use crate::{Answer, Error, Kind, Method, OddsOptions, Session, SimulateOptions, Value};
@@ -356,4 +357,81 @@ fn keeping_the_commonest_face_and_rerolling_the_rest_twice() {
     }
     let expected = (0..).zip(sizes).map(|(size, chance)| f64::from(size) * chance).sum();
     assert_close(mean(&session(), query), expected);
+}
+
+#[test]
+fn dice_that_cancel_one_for_one() {
+    // Each different roll of so many d8s, as how many show each face, with its chance.
+    let rolls = |dice| {
+        (1..=8).combinations_with_replacement(dice).map(move |faces: Vec<usize>| {
+            let mut shown = [0; 9];
+            let orders = (1..).zip(faces).map(|(n, face)| {
+                shown[face] += 1;
+                f64::from(n) / shown[face] as f64 / 8.0
+            });
+            let chance: f64 = orders.product();
+            (shown, chance)
+        })
+    };
+    let best_two = |own: &[usize; 9], other: &[usize; 9]| -> usize {
+        let left = |face: usize| std::iter::repeat_n(face, own[face].saturating_sub(other[face]));
+        (1..=8).rev().flat_map(left).take(2).sum()
+    };
+    let (theirs, mut expected) = (Vec::from_iter(rolls(5)), 0.0);
+    for ((a, p), (b, q)) in rolls(6).cartesian_product(&theirs) {
+        expected += p * q * (best_two(&a, b) as f64 - best_two(b, &a) as f64);
+    }
+    for cancel in [
+        "for die in ours { if die in theirs { ours -= die; theirs -= die } }",
+        "let all = ours; ours -= theirs; theirs -= all",
+    ] {
+        let query = format!(
+            "let ours = pool(6d8); let theirs = pool(5d8); {cancel}
+            sum(take(ours, 2)) - sum(take(theirs, 2))"
+        );
+        assert_close(mean(&session(), &query), expected);
+    }
+}
+
+#[test]
+fn wounds_at_rolled_locations() {
+    let session = game("field wounds: [int] = [0, 0, 0, 0, 0, 0]", "[ann]");
+    let query = "for i in 1..10 { ann.wounds[d6] += d4 }; count(w for w in ann.wounds if w >= 2)";
+    // A location is spared if it is never hit, or once for 1.
+    let spared = (5.0_f64 / 6.0).powi(10) + 10.0 / 24.0 * (5.0_f64 / 6.0).powi(9);
+    assert_close(mean(&session, query), 6.0 * (1.0 - spared));
+}
+
+#[test]
+fn the_far_corners_of_several_exploding_dice_are_cut_off_and_counted() {
+    let session = session();
+    let by_hand = "let all: [int] = []
+        for i in 1..4 {
+          let face = d6; let total = face
+          while face == 6 { face = d6; total += face }
+          all += total
+        }
+        sum(take(reversed(sorted(all)), 3))";
+    let [cut, whole] = [by_hand, "4d6!!kh3"].map(|it| odds(&session, it, None).unwrap());
+    let (cut, whole) = (&cut.points[0], &whole.points[0]);
+    assert!(cut.unresolved > 1e-17 && cut.unresolved <= cut.error && cut.error < 1e-12, "{cut:?}");
+    let found = chances(cut);
+    for (ending, chance) in chances(whole) {
+        let gap = found.get(&ending).cloned().unwrap_or_default() - chance;
+        assert!(gap.to_f64_fast().abs() <= cut.error + whole.error, "{ending:?} is out by {gap}");
+    }
+}
+
+#[test]
+fn conditions_that_come_and_go_simulate_as_they_solve() {
+    let rules = "enum State { dazed, cut }\nfield states: [State]";
+    let query = "let hits = 0
+        while hits < 4 {
+          let who = pick([ann, bob])
+          if dazed in who.states { who.states -= dazed } else { who.states += pick(State) }
+          if d2 == 1 { who.states -= cut }
+          hits += d2
+        }
+        10 * count(ann.states) + count(bob.states)";
+    assert!(mean(&game(rules, "[ann]\n[bob]"), query) > 0.0);
 }

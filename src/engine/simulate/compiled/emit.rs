@@ -102,7 +102,8 @@ pub fn module(procedure: &Procedure, world: &mut World, varied: &[usize], carefu
     let mut data = Data { start: layout::SLOTS, bytes: Vec::new() };
     data.add(world.slots.iter().copied());
     data.reserve(2 * world.widest_sheet());
-    let unboxed = if careful { Unboxed::default() } else { Unboxed::new(procedure, varied) };
+    let unboxed =
+        if careful { Unboxed::default() } else { Unboxed::new(procedure, varied, &world.heap) };
     let locals = Locals::new(procedure, &|id| unboxed.edits.get(&id).map(|edit| edit.1));
     let (mut widest, mut lists, mut packed) =
         (layout::MEMO_OPERANDS, Vec::new(), FxHashSet::from_iter([procedure.result]));
@@ -438,8 +439,23 @@ impl Emitter<'_> {
             }
             Action::Choose(_) => _ = self.push(args[2]),
             Action::Op(_) if let Some(&(edit, item)) = self.unboxed.edits.get(&id) => {
+                // Lists of conditions and the like are mostly empty, and a call costs more than a look.
+                let searches = matches!(edit, Edit::Position | Edit::Without);
+                if searches {
+                    self.push_as(args[0], true)
+                        .i64_const(1 << 32)
+                        .i64_lt_u()
+                        .if_(BlockType::Result(I64));
+                    match edit {
+                        Edit::Position => _ = self.code().i64_const(-1).else_(),
+                        _ => _ = self.push_as(args[0], true).else_(),
+                    }
+                }
                 self.push_as(args[0], true);
                 self.push_as(item, edit == Edit::Join).call(EDITS + edit as u32);
+                if searches {
+                    self.code().end();
+                }
                 if edit != Edit::Position {
                     self.code().local_tee(SPARE).i64_const(0).i64_lt_s();
                     self.end_if(Ending::Overflow, &[]);

@@ -15,7 +15,7 @@ use wasm_encoder::{BlockType, Function, InstructionSink, ValType};
 
 use super::helpers::EDITS;
 use super::layout::{self, at};
-use crate::core::ir::{Build, EMPTY, Op};
+use crate::core::ir::{Build, EMPTY, Heap, Op};
 use crate::engine::circuit::{Action, Holder, Id, Procedure, Statement, Wire};
 
 /// The longest list that is changed in this way. Past it, the trial is run again with care.
@@ -43,7 +43,7 @@ pub struct Unboxed {
 
 impl Unboxed {
     /// The slots in `varied` differ between points, and stay boxed.
-    pub fn new(procedure: &Procedure, varied: &[usize]) -> Self {
+    pub fn new(procedure: &Procedure, varied: &[usize], heap: &Heap) -> Self {
         let (mut links, mut singles) =
             (FxHashMap::<Holder, Vec<Holder>>::default(), FxHashMap::default());
         let mut link = |a: Holder, b: Option<Holder>| {
@@ -87,18 +87,22 @@ impl Unboxed {
         });
         let (mut edits, draws) = (FxHashMap::default(), procedure.draws());
         for (id, build, list, other) in builds {
+            let only = match other.known().map(|pack| heap.items(pack)) {
+                Some(&[item]) => Some(Wire::Known(item)),
+                _ => singles.get(&other).copied(),
+            };
             let found = match build {
-                Build::Position => Some((Edit::Position, &other)),
-                Build::Without if let Some(index) = draws.get(&id) => Some((Edit::Take, index)),
-                Build::Without => singles.get(&other).map(|item| (Edit::Without, item)),
-                Build::Join => Some((Edit::Join, &other)),
-                Build::Link => Some((Edit::Append, &other)),
+                Build::Position => Some((Edit::Position, other)),
+                Build::Without if let Some(&index) = draws.get(&id) => Some((Edit::Take, index)),
+                Build::Without => only.map(|item| (Edit::Without, item)),
+                Build::Join => Some((Edit::Join, other)),
+                Build::Link => Some((Edit::Append, other)),
                 Build::Sorted(ty) if ty.orders_by_word() => {
-                    singles.get(&other).map(|item| (Edit::JoinAndSort, item))
+                    singles.get(&other).map(|&item| (Edit::JoinAndSort, item))
                 }
                 _ => None,
             };
-            let Some((edit, &item)) = found else { continue };
+            let Some((edit, item)) = found else { continue };
             edits.insert(id, (edit, list, item));
             link(Holder::Value(id), value(list).filter(|_| edit != Edit::Position));
         }
@@ -106,6 +110,8 @@ impl Unboxed {
         let (mut unboxed, mut seen) = (Unboxed::default(), FxHashSet::default());
         let changes_one = |&(edit, _, other): &(Edit, Wire, Wire)| match edit {
             Edit::Join => singles.contains_key(&other),
+            // The few lists that known items make are quicker to remember.
+            Edit::Without => other.node().is_some(),
             _ => edit != Edit::Position,
         };
         let others = no_plain_chains(procedure);

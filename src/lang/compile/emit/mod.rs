@@ -185,9 +185,9 @@ impl Code {
         self.reg()
     }
 
-    /// Clears registers at an earlier point, so that a loop carries nothing in from an outer one.
-    pub fn clear_at(&mut self, start: usize, registers: &[Reg]) {
-        self.steps.splice(start..start, registers.iter().map(|&to| Step::Copy { to, from: ZERO }));
+    /// Sets registers at an earlier point, so that a loop carries nothing in from an outer one.
+    pub fn set_at(&mut self, start: usize, values: &[(Reg, Arg)]) {
+        self.steps.splice(start..start, values.iter().map(|&(to, from)| Step::Copy { to, from }));
     }
 
     pub fn divide(&mut self, op: Arith, a: Arg, b: Arg, divisor: Span) -> Arg {

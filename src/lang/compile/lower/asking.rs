@@ -123,7 +123,7 @@ impl Lowerer<'_> {
             cx.code.set(again, is_later);
         });
         let (registers, types): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
-        self.code.clear_at(start, &registers);
+        self.code.set_at(start, &Vec::from_iter(registers.iter().map(|&reg| (reg, ZERO))));
         let args = Vec::from_iter(registers.into_iter().map(Arg::from));
         Typed::new(self.code.build(Build::Record, &args), Type::Tuple(types.into()))
     }

@@ -108,7 +108,7 @@ impl Lowerer<'_> {
                 cx.code.set(again, ZERO);
             }
         });
-        self.code.clear_at(start, &keys);
+        self.code.set_at(start, &keys);
     }
 
     /// A branch for each policy that names the choice, the latest first.

@@ -217,12 +217,13 @@ impl Lowerer<'_> {
             let item = cx.coerce(item, &ty, span);
             keys = cx.keep_best(best, item, key);
         });
-        self.code.clear_at(start, &keys);
+        self.code.set_at(start, &keys);
         Typed::new(best.item, optional(ty))
     }
 
-    /// Keeps `item` if its key is the greatest so far. Gives the registers that hold that key.
-    pub fn keep_best(&mut self, best: Best, item: Arg, key: &Expr) -> Vec<Reg> {
+    /// Keeps `item` if its key is the greatest so far. Gives the registers that hold that key, and
+    /// what each must start as.
+    pub fn keep_best(&mut self, best: Best, item: Arg, key: &Expr) -> Vec<(Reg, Arg)> {
         let written = match &key.kind {
             ExprKind::Tuple(parts) => &parts[..],
             _ => std::slice::from_ref(key),
@@ -238,6 +239,15 @@ impl Lowerer<'_> {
                 .report_to(self.report);
         }
         let kept: Vec<Reg> = parts.iter().map(|_| self.code.reg()).collect();
+        // Any number beats the `none` that the key starts as, so no turn waits on `found`.
+        if let ([Typed { arg, ty: Type::Int }], &[old]) = (&parts[..], &kept[..]) {
+            let number = self.code.arith(Arith::Max, *arg, Arg::Word(NONE + 1));
+            let take = self.code.arith(Arith::Less, old, number);
+            self.code.set_if(take, best.item, item);
+            self.code.update(old, Arith::Max, number);
+            self.code.set(best.found, ONE);
+            return vec![(old, NOTHING)];
+        }
         let mut greater = None;
         for (part, &old) in parts.iter().zip(&kept).rev() {
             let above = self.ordered(Arith::Less, old.into(), part.arg, &part.ty);
@@ -250,6 +260,6 @@ impl Lowerer<'_> {
         self.code.set_if(take, best.item, item);
         parts.iter().zip(&kept).for_each(|(part, &old)| self.code.set_if(take, old, part.arg));
         self.code.set(best.found, ONE);
-        kept
+        kept.into_iter().map(|reg| (reg, ZERO)).collect()
     }
 }
