@@ -140,6 +140,45 @@ def shot() -> list[Odds]:
     return [odds(((damage - 7) // 4).clip(0, 3))]
 
 
+def feat() -> list[Odds]:
+    return [odds(d10.reroll([1], depth=1).map({10: 10 + d10.explode(depth=11)}).highest(7, 3))]
+
+
+def grapple() -> list[Odds]:
+    State = tuple[int, int, int]
+
+    def initial_state(_: Any, order: Any, *_rest: Any) -> State:
+        if order != icepool.Order.Descending:
+            raise icepool.UnsupportedOrder()
+        return 0, 2, 2
+
+    def next_state(_: Any, state: State, _order: Any, face: int, a: int, b: int) -> State:
+        lead, ours, theirs = state
+        won, lost = min(ours, max(a - b, 0)), min(theirs, max(b - a, 0))
+        return lead + face * (won - lost), ours - won, theirs - lost
+
+    methods = {"initial_state": initial_state, "next_state": next_state}
+    evaluator = type("Grapple", (icepool.MultisetEvaluator,), methods)()
+    return [odds(evaluator.evaluate(d10.pool(6), d10.pool(5)).marginals[0])]
+
+
+def grapeshot() -> list[Odds]:
+    states: dict[Faces, float] = {(0,) * 6: 1.0}
+    for _ in range(8):
+        after: dict[Faces, float] = defaultdict(float)
+        for wounds, p in states.items():
+            for n, faces in enumerate((2, 8, 2, 2, 3, 3)):
+                for damage in range(1, 5):
+                    after[(*wounds[:n], min(5, wounds[n] + damage), *wounds[n + 1 :])] += (
+                        p * faces / 80
+                    )
+        states = after
+    crippled: Odds = defaultdict(float)
+    for wounds, p in states.items():
+        crippled[wounds.count(5)] += p
+    return [crippled]
+
+
 QUESTIONS: list[Callable[[], list[Odds]]] = [
     craftwork,
     effort,
@@ -149,6 +188,9 @@ QUESTIONS: list[Callable[[], list[Odds]]] = [
     duel,
     step_dice,
     shot,
+    feat,
+    grapple,
+    grapeshot,
 ]
 
 if __name__ == "__main__":
