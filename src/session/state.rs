@@ -39,7 +39,7 @@ pub struct Session {
 #[derive(Debug)]
 enum Origin {
     /// A cast that has not been played.
-    Cast(Contents, Draft),
+    Cast(Box<Contents>, Draft),
     /// A game under way.
     Play { slots: Vec<Word>, dealt: Vec<Word> },
 }
@@ -103,7 +103,8 @@ impl Ruleset {
             names: names.into(),
             warnings,
             given: draft.given[..].into(),
-            origin: (contents.mode == Mode::Cast).then(|| Origin::Cast(contents, draft).into()),
+            origin: (contents.mode == Mode::Cast)
+                .then(|| Origin::Cast(Box::new(contents), draft).into()),
             edits: Vec::new(),
             adjusted: Setup::default(),
             lets: Vec::new(),
