@@ -35,6 +35,12 @@ export const FILES = {
 let browser;
 after(() => browser?.close());
 
+/** `fill` would select behind the editor's back, and a reply that comes just then undoes that. */
+export async function setQuestion(page, query) {
+  await page.getByRole("textbox", { name: "Question" }).press("ControlOrMeta+a");
+  await (query ? page.keyboard.insertText(query) : page.keyboard.press("Delete"));
+}
+
 /** Opens the workbench in a page, and gives what can be done there once it has drawn a chart. */
 async function visit(page, address) {
   await page.goto(address);
@@ -69,7 +75,7 @@ async function visit(page, address) {
     async ask(query, ...sweep) {
       await page.bringToFront();
       for (const remove of await page.getByLabel("Remove this sweep").all()) await remove.click();
-      await page.getByRole("textbox", { name: "Question" }).fill(query);
+      await setQuestion(page, query);
       // A list of completions would come late, and might cover what is clicked next.
       await page.keyboard.press("Escape");
       if (sweep.length === 0) return;

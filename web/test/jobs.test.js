@@ -12,7 +12,7 @@ import {
   ZipReader,
   ZipWriter,
 } from "@zip.js/zip.js";
-import { FILE, FILES, RULES, designer } from "./designer.js";
+import { FILE, FILES, RULES, designer, setQuestion } from "./designer.js";
 import { program, scratch } from "./harness.js";
 
 const STEEP = 'ruleset steep extends "../lantern"\noverride option target = 10\n';
@@ -179,7 +179,7 @@ designer("a chart and its figures are downloaded, and say what was changed", asy
 
 designer("a long answer can be shown whole, and a sweep that is left over waits", async (bench) => {
   const { page, sees, click } = bench;
-  await page.getByRole("textbox", { name: "Question" }).fill("d200 + 1000");
+  await setQuestion(page, "d200 + 1000");
   await sees(".sweep", "not used");
   await click("Show all");
   await sees("#figures td", /^1117$/);

@@ -1,7 +1,7 @@
 // Each kind of question has its place on the page.
 
 import assert from "node:assert/strict";
-import { FILE, FILES, RULES, designer } from "./designer.js";
+import { FILE, FILES, RULES, designer, setQuestion } from "./designer.js";
 
 designer(
   "each line is a question, and a mistake is marked in its own",
@@ -32,7 +32,7 @@ designer("a target, the best builds and what matters most are found", async (ben
   await page.locator("#filter input").fill("n <= 7");
   await sees("#figures:not(.stale)", "701");
 
-  await page.getByRole("textbox", { name: "Question" }).fill("attempt(ann, 0)");
+  await setQuestion(page, "attempt(ann, 0)");
   await find.selectOption("weigh");
   await sees("#chart:not(.stale)", "ann.grit");
   await sees("#figures", "target");
