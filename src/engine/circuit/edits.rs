@@ -5,8 +5,25 @@ use super::{Circuit, Entry, Form, Wire};
 use crate::core::ir::{Arith, Bounds, Build, Heap, Op};
 
 impl Circuit {
-    /// A short list with one item replaced. Each item's new value is worked out from its own old
-    /// one, and from no other's.
+    /// What one place holds after a write that may be `here`, and that turns whatever `was` at its
+    /// target into `new`. It is worked out from this place's `old` value, and from no other's.
+    pub fn written(
+        &mut self,
+        here: Wire,
+        old: Wire,
+        (was, new): (Wire, Wire),
+        heap: &mut Heap,
+    ) -> Wire {
+        let own = match was {
+            Wire::Node(_) if was != old && here != Wire::FALSE => {
+                self.substitute(new, was, old, heap)
+            }
+            _ => new,
+        };
+        self.select(here, own, old)
+    }
+
+    /// A short list with one item replaced.
     pub(super) fn with_item(
         &mut self,
         list: Wire,
@@ -23,13 +40,7 @@ impl Circuit {
         let was = self.op(&Op::Item, &[list, index], heap);
         let replace = |(n, Entry { item: old, .. })| {
             let here = self.arith(Arith::Equal, index, Wire::Known(n));
-            let own = match was {
-                Wire::Node(_) if was != old && here != Wire::FALSE => {
-                    self.substitute(item, was, old, heap)
-                }
-                _ => item,
-            };
-            Entry::one(self.select(here, own, old))
+            Entry::one(self.written(here, old, (was, item), heap))
         };
         let entries = Vec::from_iter((0..).zip(entries).map(replace));
         Some(self.list(&entries, heap))

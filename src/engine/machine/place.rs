@@ -89,17 +89,10 @@ impl Machine<'_> {
                 ]
             }
             Form::Flat => {
-                // Each slot's new value is worked out from its own old one, and from no other's.
                 let was = self.selected(&slots);
                 let new = |(&(_, sheet, index), old): (_, Wire)| {
                     let here = self.is_here(&slots, sheet, index);
-                    let own = match was {
-                        Wire::Node(_) if was != old => {
-                            self.circuit.substitute(wire, was, old, &mut self.world.heap)
-                        }
-                        _ => wire,
-                    };
-                    self.circuit.select(here, own, old)
+                    self.circuit.written(here, old, (was, wire), &mut self.world.heap)
                 };
                 slots.all.iter().zip(olds).map(new).collect()
             }
