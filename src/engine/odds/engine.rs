@@ -16,6 +16,9 @@ pub const MAX_STATE_BYTES: usize = 500 << 20;
 
 pub struct Engine<'a, W> {
     pub run: Run<'a>,
+    /// Whether large joins may be cut short. What is negligible among all plays need not be among
+    /// those that get past a refusal.
+    pub cuts_corners: bool,
     pub(super) caches: Vec<Option<Cache<W>>>,
     /// The caches of regions, in the order first used.
     pub(super) regions: Vec<usize>,
@@ -37,6 +40,7 @@ impl<'a, W: Mass> Engine<'a, W> {
     pub fn new(run: Run<'a>) -> Self {
         Engine {
             run,
+            cuts_corners: false,
             caches: Vec::new(),
             regions: Vec::new(),
             lanes: Default::default(),

@@ -55,7 +55,7 @@ impl<W: Mass> Engine<'_, W> {
         }
         let factor = cache.as_ref().map_or(&nothing, |(_, cache)| &cache.outcomes);
         let width = stage.code.results.len();
-        let counts = joined(&mut states, factor, &keys);
+        let counts = joined(&mut states, factor, &keys, self.cuts_corners);
         self.prepare(&mut states, factor, &keys, &counts, width)?;
 
         let error = if W::EXACT {

@@ -13,11 +13,16 @@ const NEGLIGIBLE: f64 = 1e-15;
 
 /// How many of its outcomes each row is joined with. The chance of the rest is added to what its
 /// group has cut off. A group with no endless tail, on either side, keeps every pair.
-pub fn joined<W: Mass>(states: &mut States<W>, factor: &States<W>, keys: &[u32]) -> Vec<u32> {
+pub fn joined<W: Mass>(
+    states: &mut States<W>,
+    factor: &States<W>,
+    keys: &[u32],
+    may_cut: bool,
+) -> Vec<u32> {
     let drawn = |row: usize| &factor.groups[keys[row] as usize];
     let mut counts = Vec::from_iter((0..keys.len()).map(|row| drawn(row).rows.len() as u32));
     let mut tails = None;
-    for group in states.groups.iter_mut().filter(|_| !W::EXACT) {
+    for group in states.groups.iter_mut().filter(|_| may_cut) {
         let pairs: usize = counts[group.rows.clone()].iter().map(|&count| count as usize).sum();
         if pairs <= FEWEST_PAIRS || !(is_cut(group) || group.rows.clone().map(drawn).any(is_cut)) {
             continue;

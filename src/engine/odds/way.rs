@@ -98,6 +98,7 @@ impl<'a> Way<'a> {
         counting: bool,
     ) -> Result<Vec<Odds>, Interrupt> {
         let plan = self.counting.as_ref().filter(|_| counting).unwrap_or(&self.plan);
+        engine.cuts_corners = !W::EXACT && !self.trace.code.gates.iter().any(Gate::refuses);
         let (mut states, mut out, mut advice) =
             (States::new(self.trace.code.inputs.len()), States::new(1), None);
         points.for_each(|point| states.push_certain(self.job.inputs(point)));

@@ -435,3 +435,18 @@ fn conditions_that_come_and_go_simulate_as_they_solve() {
         10 * count(ann.states) + count(bob.states)";
     assert!(mean(&game(rules, "[ann]\n[bob]"), query) > 0.0);
 }
+
+#[test]
+fn a_rare_condition_keeps_the_far_corners() {
+    let query = "let all: [int] = []
+        for i in 1..3 {
+          let face = d10; let total = face
+          while face == 10 { face = d10; total += face }
+          all += total
+        }
+        let best = sum(take(reversed(sorted(all)), 2))
+        given best >= 140
+        best >= 150";
+    let point = odds(&session(), query, None).unwrap().points.remove(0);
+    assert!(point.method == Method::Bounded && point.unresolved < 1e-6, "{point:?}");
+}
