@@ -16,14 +16,18 @@ use crate::core::ir::{Arith, Bounds, Heap, Word};
 const FEWEST_DRAWS: usize = 4;
 /// The most cards in a pile that is dealt from, and in a list that is made from its hands.
 const MOST_CARDS: usize = 256;
+/// The most fields of a card that dealing is tried by.
+const MOST_FIELDS: usize = 3;
 
-/// The end of a pile that dealing starts from. A reader that starts from the other end would have
-/// to keep the whole hand.
+/// The order in which a pile is dealt. A reader that starts from the other end would have to keep
+/// the whole hand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Deal {
     #[default]
     FromLowest,
     FromHighest,
+    /// By this field of each card, so that what is added up for each suit is soon done with.
+    ByField(usize),
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +35,8 @@ pub(super) struct Hands {
     deal: Deal,
     /// Whether a list was made that runs against the dealing.
     is_read_backwards: bool,
+    /// The most fields that a dealt card has, if it is a record.
+    fields: usize,
     /// By the first draw from each.
     piles: FxHashMap<Id, Pile>,
     /// What stands for the lists that have no order, in their order.
@@ -82,6 +88,11 @@ impl Circuit {
         self.hands.as_ref().is_some_and(|hands| !hands.piles.is_empty())
     }
 
+    /// How many fields the cards could be dealt by.
+    pub fn fields_dealt(&self) -> usize {
+        self.hands.as_ref().map_or(0, |hands| hands.fields.min(MOST_FIELDS))
+    }
+
     /// Whether these `live` nodes need more of a hand than dealing it gives.
     pub fn is_misdealt(&self, live: &[bool]) -> bool {
         let any =
@@ -119,12 +130,17 @@ impl Circuit {
                 && hand.is_sorted_by(|a, b| a.item < b.item)
                 && (draws.len()..=MOST_CARDS).contains(&cards.len())
                 && self.at(draws[0])?.scope == scope;
-        let (first, piles) = (draws[0].node()?, &mut self.hands.as_mut()?.piles);
+        let (first, Hands { piles, fields, .. }) = (draws[0].node()?, self.hands.as_mut()?);
         if !is_hand || hand.len() < FEWEST_DRAWS && !piles.contains_key(&first) {
             return None;
-        } else if deal == Deal::FromHighest {
-            cards.reverse();
         }
+        match deal {
+            Deal::FromLowest => {}
+            Deal::FromHighest => cards.reverse(),
+            Deal::ByField(field) => cards.sort_by_key(|&card| heap.items(card).get(field)),
+        }
+        *fields =
+            (*fields).max(cards.iter().map(|&card| heap.items(card).len()).min().unwrap_or(0));
         let mut pile = piles.remove(&first).unwrap_or_default();
         let mut earlier = pile.hands.iter().flat_map(|(own, _)| own);
         let is_new = !earlier.any(|old| hand.iter().any(|new| new.item == old.item));

@@ -267,6 +267,7 @@ impl Circuit {
             (Build::Reversed, &[list]) => self.reversed(list, heap),
             (Build::Slice, &[list, start, end]) => self.sublist(list, start, end, heap),
             (Build::Position, &[list, item]) => self.position(list, item, heap),
+            (Build::Compare(ty), &[a, b]) => self.compare_by_word([a, b], ty, heap),
             (Build::Unique, &[list]) => self.unique(list, heap),
             (Build::Without, &[list, gone]) => self.without(list, gone, heap),
             (Build::WithItem, &[list, index, item]) => self.with_item(list, index, item, heap),
@@ -315,7 +316,12 @@ impl Circuit {
         let Some(entries) = self.in_any_order(list, heap) else {
             // Sorting a short list first lets its different orders merge before the join.
             let (Op::Build(Build::Join), &[a, b]) = self.operation(list)? else { return None };
-            let lists = [a, b].map(|list| self.sorted(list, ty, heap).unwrap_or(list));
+            let lists = [a, b].map(|list| {
+                (self.form == Form::Flat)
+                    .then(|| self.sorted(list, ty, heap))
+                    .flatten()
+                    .unwrap_or(list)
+            });
             return Some(self.build(&Build::Sorted(ty.clone()), &lists, heap));
         };
         let keys = entries.iter().map(|entry| entry.item).collect();
@@ -394,6 +400,18 @@ impl Circuit {
                 places.extend((here != Wire::FALSE).then_some((stretch, n)));
             }
         }
+        // Entries that must wait for the item are kept only as which items there are.
+        let all = all_entries(segments.clone());
+        let waiting = all.iter().filter(|entry| entry.item.node().is_some() && entry.item < item);
+        if item.node().is_some()
+            && waiting.count() > 2
+            && let Some(set) = self.as_set(&all, heap)
+        {
+            found = set.iter().fold(Wire::FALSE, |found, entry| {
+                let here = is_it(self, entry, heap);
+                self.arith(Arith::Or, found, here)
+            });
+        }
         // If only one entry can be it, those that come sooner are counted, and nothing is sorted.
         if let &[(stretch, n)] = places.as_slice()
             && let Segment { entries, order: Some(order) } = &segments[stretch]
@@ -428,14 +446,16 @@ impl Circuit {
             let order = Some(Order::shuffled(firsts.len()));
             return self.arranged(Segment { entries: firsts, order }, heap);
         }
-        // In any order, equal items can be brought together, and then only neighbours compared.
-        let Some(unsorted) =
-            self.in_any_order(list, heap).filter(|it| self.is_worth_sorting(it, false))
-        else {
-            return Some(self.list(&firsts, heap));
+        // In any order it is a set, or else equal items are brought together and neighbours compared.
+        let unsorted = self.in_any_order(list, heap)?;
+        let entries = match self.as_set(&unsorted, heap) {
+            Some(set) => set,
+            None if self.is_worth_sorting(&unsorted, false) => {
+                let sorted = self.sort_words(&unsorted, false);
+                self.first_copies(&sorted, 1, heap)
+            }
+            None => return Some(self.list(&firsts, heap)),
         };
-        let sorted = self.sort_words(&unsorted, false);
-        let entries = self.first_copies(&sorted, 1, heap);
         let keys =
             Vec::from_iter(entries.iter().map(|entry| self.position(list, entry.item, heap)));
         let order = Order::by(keys.into_iter().collect::<Option<_>>()?, Type::Int, false);

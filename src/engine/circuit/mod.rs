@@ -6,6 +6,7 @@
 //! operations share a node, and most of the rules fold away into constants.
 
 mod afresh;
+mod bags;
 mod caps;
 mod cards;
 mod chains;
@@ -18,6 +19,7 @@ mod folds;
 mod fuse;
 mod graph;
 mod hands;
+mod kinds;
 mod lanes;
 mod lists;
 mod memory;
@@ -227,8 +229,8 @@ pub struct Circuit {
     /// `None` unless hands may be dealt.
     hands: Option<hands::Hands>,
     steps: FxHashMap<Id, Rc<steps::Steps>>,
-    /// The words that some inputs and carried values can be.
-    sets: FxHashMap<Id, Vec<Word>>,
+    /// What some inputs and carried values can be.
+    domains: FxHashMap<Id, Domain>,
     check_sets: Vec<CheckSet>,
     scopes: Vec<ScopeInfo>,
     pub form: Form,
@@ -247,7 +249,7 @@ impl Circuit {
             check_sets: vec![CheckSet::Both(Checks::NONE, Checks::NONE)],
             layouts: FxHashMap::default(),
             hands: None,
-            sets: FxHashMap::default(),
+            domains: FxHashMap::default(),
             steps: FxHashMap::default(),
             scopes: vec![ScopeInfo {
                 parent: Scope::default(),
@@ -337,7 +339,7 @@ impl Circuit {
     pub fn carried(&mut self, number: usize, domain: &Domain, writes: bool) -> Id {
         let id = self.add(Kind::Carried(number), &[], domain.range, self.scope);
         self.nodes[id as usize].writes = writes;
-        self.sets.extend(domain.values.clone().map(|values| (id, values)));
+        self.domains.insert(id, domain.clone());
         id
     }
 
@@ -350,7 +352,7 @@ impl Circuit {
             let Node { range, writes, .. } = self.nodes[carried as usize];
             let exit = self.add(Kind::Exit(n), &[Wire::Node(id)], range, self.scope);
             self.nodes[exit as usize].writes = writes;
-            self.sets.extend(self.sets.get(&carried).cloned().map(|values| (exit, values)));
+            self.domains.insert(exit, self.domains[&carried].clone());
             Wire::Node(exit)
         };
         (id, carried.into_iter().enumerate().map(exit).collect())

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Action, Checks, Circuit, Form, Id, Kind, Owner, Runnable, Scope, Wire};
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Arith, Bounds, Heap, Op};
+use crate::core::ir::{Arith, Bounds, Build, Heap, Op};
 
 /// The most plain operations in the sides of a branch for both to be worked out, which costs less
 /// than a processor's wrong guess.
@@ -117,6 +117,12 @@ impl Procedure {
         self.ranges.push(range);
         out.push(Statement::Do { id, action, args: args.to_vec() });
         Wire::Node(id)
+    }
+
+    /// Whether this makes a list of items that are each there once or not at all.
+    pub fn is_thinned(&self, action: &Action, args: &[Wire]) -> bool {
+        matches!(action, Action::Op(Op::Build(Build::Runs)))
+            && args.iter().step_by(2).all(|&count| self.range(count).within(Bounds::TRUTH))
     }
 
     pub fn range(&self, wire: Wire) -> Bounds {

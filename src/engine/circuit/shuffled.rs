@@ -61,7 +61,7 @@ impl<'p> Makers<'p> {
 
 impl Procedure {
     pub(super) fn skip_idle_sorts(&mut self) {
-        let ordered = self.ordered();
+        let ordered = self.ordered(false);
         let mut work = vec![&mut self.body];
         while let Some(statements) = work.pop() {
             for statement in statements {
@@ -83,13 +83,14 @@ impl Procedure {
     /// The values that are a pile less a card picked from it, and whose order doesn't show. Each
     /// comes with that card's index.
     pub fn draws(&self) -> FxHashMap<Id, Wire> {
-        let (makers, ordered) = (Makers::new(self), self.ordered());
+        let (makers, ordered) = (Makers::new(self), self.ordered(true));
         let rests = makers.0.keys().filter(|&&id| !ordered.contains(&Holder::Value(id)));
         rests.filter_map(|&id| Some((id, makers.drawn(Wire::Node(id))?))).collect()
     }
 
-    /// The holders whose order may show, if they hold lists.
-    fn ordered(&self) -> FxHashSet<Holder> {
+    /// The holders whose order may show, if they hold lists. One that `changes` as a loop goes
+    /// through it shows even to a loop that takes any order.
+    fn ordered(&self, changes: bool) -> FxHashSet<Holder> {
         let (makers, reads) = (Makers::new(self), self.reads());
         // Such an index picks any item as likely as any other, and tells nothing else.
         let is_random = |list, index| makers.picks_from(list, index) && reads[&index] == 1;
@@ -108,6 +109,7 @@ impl Procedure {
                 }
                 Statement::Do { id, action, args } => match (action, args.as_slice()) {
                     (Action::Op(Op::Length | Op::Build(Build::Sorted(_))), _) => {}
+                    (Action::Op(Op::Build(Build::AnyOrder)), _) if !changes => {}
                     (Action::Op(Op::Item), &[list, index]) if is_random(list, index) => {}
                     (Action::Op(Op::Select | Op::Build(Build::Join | Build::Without)), _) => {
                         pass(Holder::Value(*id), args)

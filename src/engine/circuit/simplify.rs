@@ -293,8 +293,9 @@ impl Circuit {
                         (n, circuit.select(here, item, rest))
                     })
                     .map(|(_, wire)| wire),
-                (None, Some(_)) => circuit
-                    .push(pack, depth, |circuit, arm| circuit.item(arm, index, heap, depth + 1)),
+                (None, Some(field)) => circuit
+                    .push(pack, depth, |circuit, arm| circuit.item(arm, index, heap, depth + 1))
+                    .or_else(|| circuit.field_by_word(pack, field, heap)),
                 _ => None,
             };
             folded.unwrap_or_else(|| match circuit.item_range(pack, index, heap) {
@@ -323,7 +324,9 @@ impl Circuit {
                     reached(&mut heap.items(pack).iter().map(|&item| Bounds::around([item])))
                 })
                 .reduce(Bounds::hull),
-            _ => None,
+            _ => self
+                .item_values(pack, heap)
+                .map(|items| Bounds::around(items.into_iter().chain([0]))),
         };
         range.unwrap_or(Bounds::ANY)
     }

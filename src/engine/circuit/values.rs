@@ -18,28 +18,64 @@ pub struct Domain {
     pub range: Bounds,
     /// In order, if there are few.
     pub values: Option<Vec<Word>>,
+    /// If there are many, and they are lists of a few different items: those, in order.
+    pub items: Option<Vec<Word>>,
+}
+
+impl Domain {
+    pub const TRUTH: Domain = Domain { range: Bounds::TRUTH, values: None, items: None };
+
+    fn all_items(&self, heap: &Heap) -> Option<Vec<Word>> {
+        let of_values =
+            |packs: &Vec<Word>| packs.iter().flat_map(|&it| heap.items(it)).copied().collect();
+        self.values.as_ref().map(of_values).or_else(|| self.items.clone())
+    }
+}
+
+/// The words of both, in order, if they are few.
+fn union(a: Option<Vec<Word>>, b: Option<Vec<Word>>) -> Option<Vec<Word>> {
+    let mut words = [a?, b?].concat();
+    words.sort_unstable();
+    words.dedup();
+    (words.len() <= MOST_CARRIED).then_some(words)
 }
 
 impl Circuit {
     /// The words that a wire can be on a path that is taken, in order, if it only ever picks
     /// among known ones.
     pub fn values(&self, wire: Wire, heap: &Heap) -> Option<Vec<Word>> {
+        self.values_at(wire, Vec::new(), heap)
+    }
+
+    /// The same for the items of a list.
+    pub(super) fn item_values(&self, list: Wire, heap: &Heap) -> Option<Vec<Word>> {
+        self.values_at(list, vec![Bounds::ANY], heap)
+    }
+
+    /// A wire that comes with a path stands for those of its items that the path's last index can
+    /// reach, for their items that the index before can, and so on.
+    fn values_at(&self, wire: Wire, path: Vec<Bounds>, heap: &Heap) -> Option<Vec<Word>> {
         let (mut words, mut seen) = (Vec::new(), FxHashSet::default());
-        // A wire that comes with a path stands for those of its items that the path's last index can
-        // reach, for their items that the index before can, and so on.
-        let mut work = vec![(wire, Vec::<Bounds>::new())];
+        let mut work = vec![(wire, path)];
         while let Some((wire, path)) = work.pop() {
             if seen.len() > MOST_VISITED {
                 return None;
             } else if !seen.insert((wire, path.clone())) {
                 continue;
             }
+            let outer = &path[..path.len().saturating_sub(1)];
             let known = match wire {
-                Wire::Unset => Some(&[][..]),
-                Wire::Known(ref word) => Some(std::slice::from_ref(word)),
-                Wire::Node(id) => self.sets.get(&id).map(Vec::as_slice),
+                Wire::Unset => Some((&[][..], &path[..])),
+                Wire::Known(ref word) => Some((std::slice::from_ref(word), &path[..])),
+                Wire::Node(id) => match self.domains.get(&id) {
+                    Some(Domain { values: Some(values), .. }) => Some((&values[..], &path[..])),
+                    Some(Domain { items: Some(items), .. }) if !path.is_empty() => {
+                        Some((&items[..], outer))
+                    }
+                    _ => None,
+                },
             };
-            if let Some(known) = known {
+            if let Some((known, path)) = known {
                 words.extend(path.iter().rev().fold(known.to_vec(), |packs, &index| {
                     packs.into_iter().flat_map(|pack| reached(heap.items(pack), index)).collect()
                 }));
@@ -47,7 +83,6 @@ impl Circuit {
             }
             let node = self.at(wire)?;
             let (Kind::Action(action), args) = (&node.kind, &*node.args) else { return None };
-            let outer = &path[..path.len().saturating_sub(1)];
             let mut follow = |wires: &[Wire], path: &[Bounds], index: Option<Bounds>| {
                 work.extend(wires.iter().map(|&wire| (wire, [path, index.as_slice()].concat())))
             };
@@ -118,11 +153,10 @@ impl Circuit {
     }
 
     /// An input that is one of these words.
-    pub fn input_among(&mut self, mut words: Vec<Word>) -> Id {
-        let id = self.input(Bounds::around(words.iter().copied()));
-        words.sort_unstable();
-        words.dedup();
-        self.sets.extend((words.len() <= MOST_CARRIED).then_some((id, words)));
+    pub fn input_among(&mut self, words: Vec<Word>) -> Id {
+        let range = Bounds::around(words.iter().copied());
+        let (id, values) = (self.input(range), union(Some(words), Some(Vec::new())));
+        self.domains.insert(id, Domain { range, values, items: None });
         id
     }
 
@@ -130,15 +164,13 @@ impl Circuit {
     /// steps, so that a loop is traced only a few times. One of them is to the `likely` range.
     pub fn widen(&self, old: Option<&Domain>, wire: Wire, likely: Bounds, heap: &Heap) -> Domain {
         let (range, values) = (self.range(wire), self.values(wire, heap));
-        let Some(old) = old else { return Domain { range, values } };
-        let values = values.zip(old.values.as_ref()).map(|(mut values, old)| {
-            values.extend(old);
-            values.sort_unstable();
-            values.dedup();
-            values
-        });
-        let (values, mut range) =
-            (values.filter(|it| it.len() <= MOST_CARRIED), old.range.hull(range));
+        let Some(old) = old else {
+            let items = values.is_none().then(|| self.item_values(wire, heap));
+            return Domain { range, values, items: union(items.flatten(), Some(Vec::new())) };
+        };
+        let (values, mut range) = (union(values, old.values.clone()), old.range.hull(range));
+        let items = old.all_items(heap).filter(|_| values.is_none());
+        let items = items.and_then(|old| union(self.item_values(wire, heap), Some(old)));
         if values.is_none() && range.low < old.range.low {
             range.low =
                 [0, likely.low].into_iter().find(|&low| low <= range.low).unwrap_or(Word::MIN);
@@ -146,7 +178,7 @@ impl Circuit {
         if values.is_none() && range.high > old.range.high && range.high > 1 {
             range.high = if range.high <= likely.high { likely.high } else { Word::MAX };
         }
-        Domain { range, values }
+        Domain { range, values, items }
     }
 
     /// `wire` as it would be with `new` in the place of `old`, given that those two are equal.

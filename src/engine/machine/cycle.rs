@@ -54,8 +54,7 @@ impl Machine<'_> {
         let (again, known) = (turns.again, carries.clone());
         let (mark, guards) = (self.watch(), std::mem::take(&mut self.guards));
         self.circuit.open_scope();
-        let mut carried =
-            vec![self.circuit.carried(0, &Domain { range: Bounds::TRUTH, values: None }, false)];
+        let mut carried = vec![self.circuit.carried(0, &Domain::TRUTH, false)];
         let mut to_come = Vec::new();
         for (&cell, carry) in &known {
             let (start, writes) = (carried.len(), self.is_in_memory(cell));

@@ -66,8 +66,7 @@ impl Machine<'_> {
             if let Some(lists) = self.few_lists(list).filter(|_| quiet && splits > 0) {
                 return self.each_among(each, list, &lists);
             }
-            let may_fold = quiet && self.circuit.form == Form::Flat;
-            let fold = may_fold.then(|| self.as_fold(each, list)).transpose()?.flatten();
+            let fold = quiet.then(|| self.as_fold(each, list)).transpose()?.flatten();
             let list = match fold.is_some_and(|fold| fold.cells(Update::Chain).next().is_none()) {
                 true => self.circuit.op(&Op::Build(Build::AnyOrder), &[list], &mut self.world.heap),
                 false => list,

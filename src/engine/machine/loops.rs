@@ -19,7 +19,7 @@ const UNROLLED_A_SHEET: (usize, usize) = (1, 500);
 const UNROLLED_IN_DOUBT: (u32, usize) = (32, 20_000);
 /// The most nodes that unrolling may add to a branching circuit: in all, or else for each turn.
 const UNROLLED_IN_CODE: (usize, usize) = (400, 100);
-const TURNS_IN_DOUBT_IN_CODE: usize = 4;
+const TURNS_IN_DOUBT_IN_CODE: usize = 5;
 /// The most turns of a loop that may never end to run before leaving it to the circuit.
 const OPEN_TURNS: u32 = 100_000;
 
@@ -51,11 +51,12 @@ impl Machine<'_> {
             }
             return Ok(());
         } else if self.circuit.form == Form::Branching {
-            let turn = |machine: &mut Machine, taken| {
-                machine.only_if(machine.cell(turns.again), turns.turn)?;
+            let turn = |machine: &mut Machine, _| {
+                let is_sure = machine.cell(turns.again).wire.known().is_some();
+                let depth = if is_sure { 1 } else { TURNS_IN_DOUBT_IN_CODE };
+                machine.nest(turns, depth, machine.circuit.size() + UNROLLED_IN_CODE.0)?;
                 let again = machine.cell(turns.again).wire;
-                let hopeful =
-                    turns.counted && taken < TURNS_IN_DOUBT_IN_CODE && !machine.looks_long(again);
+                let hopeful = turns.counted && is_sure && !machine.looks_long(again);
                 Ok(again.known().map(|again| again != 0).or(hopeful.then_some(true)))
             };
             return match self.cell(turns.again).wire {

@@ -76,19 +76,21 @@ pub struct Trace<C> {
     pub world: World,
     /// The choices that the rules can come to.
     pub choices: BTreeSet<Arc<str>>,
-    /// Whether it might be different under the other way of following pools.
-    pub has_pools: bool,
-    /// Whether it makes a list of rolls from another, as rerolling part of a pool does.
-    pub rerolls: bool,
+    /// The other ways of following pools and hands, under which it might be different.
+    pub other_pools: Vec<Pools>,
     /// Whether something that may be an error was sliced away.
     pub skips_checks: bool,
 }
 
 /// Runs a job with the dice unknown.
 pub fn trace<C: Runnable>(job: &Job, tracing: Tracing) -> Result<Trace<C>, Diagnostic> {
-    let may_deal =
-        C::FORM == Form::Flat && tracing.pools == Pools::Apart && tracing.care != Care::Full;
-    trace_dealing(job, tracing, may_deal.then(Deal::default), Vec::new(), copies::Spares::default())
+    let deal = match tracing.pools {
+        _ if C::FORM != Form::Flat || tracing.care == Care::Full => None,
+        Pools::Apart => Some(Deal::FromLowest),
+        Pools::ByField(field) => Some(Deal::ByField(field)),
+        _ => None,
+    };
+    trace_dealing(job, tracing, deal, Vec::new(), copies::Spares::default())
 }
 
 /// The dice of each `tally` in `whole` are all rolled as it begins, and not face by face. Hands of
@@ -103,6 +105,9 @@ fn trace_dealing<C: Runnable>(
     let mut world = job.world.clone();
     let counters = spares.add_to(&mut world, job.program);
     let mut machine = Machine::new(job.program, job.function, &mut world, None, tracing, C::FORM);
+    if let Pools::ByField(_) = tracing.pools {
+        machine.tracing.pools = Pools::Apart;
+    }
     (machine.views, machine.spares) = (view::Views::new(job.function, whole.clone()), spares);
     machine.circuit.deal_hands(deal);
     let words = machine.world.slots.iter().chain(&counters).chain(&job.locals);
@@ -162,8 +167,8 @@ fn trace_dealing<C: Runnable>(
         ));
     }
     let code = C::slice(&machine.circuit, inputs, result.wire, &roots, checks);
-    let Machine { choices, has_pools, rerolls, .. } = machine;
-    Ok(Trace { code, world, choices, has_pools: has_pools || has_dealt, rerolls, skips_checks })
+    let (other_pools, choices) = (machine.other_pools(), machine.choices);
+    Ok(Trace { code, world, choices, other_pools, skips_checks })
 }
 
 /// What a register or a slot holds.
@@ -261,6 +266,7 @@ struct Machine<'a> {
     /// How many rolls, picks and open choices have been traced.
     rolls: usize,
     has_pools: bool,
+    /// Whether a list of rolls is made from another, as rerolling part of a pool does.
     rerolls: bool,
     choices: BTreeSet<Arc<str>>,
     views: view::Views<'a>,

@@ -21,6 +21,8 @@ const MOST_TAKEN_OUT: usize = 16;
 pub enum Pools {
     /// Each die by itself, which suits rules that add up something about each.
     Apart,
+    /// The same, with hands dealt in the order of this field of their cards.
+    ByField(usize),
     /// As how many dice show each face, which suits rules that compare dice with one another.
     Together,
     /// The same, but a small pool as its dice in order, which suits rules that reroll some of them.
@@ -37,6 +39,16 @@ fn is_small(count: Word, term: &Term, most: f64) -> bool {
 }
 
 impl Machine<'_> {
+    /// The ways that are worth trying after this one.
+    pub(super) fn other_pools(&self) -> Vec<Pools> {
+        if self.tracing.pools != Pools::Apart || self.circuit.careful {
+            return Vec::new();
+        }
+        let together = (self.has_pools || self.circuit.has_dealt()).then_some(Pools::Together);
+        let by_fields = (1..self.circuit.fields_dealt()).map(Pools::ByField);
+        self.rerolls.then_some(Pools::Sorted).into_iter().chain(together).chain(by_fields).collect()
+    }
+
     /// The faces that the one term of these dice keeps, highest first.
     pub(super) fn pool(&mut self, dice: Symbolic, span: Span) -> Flow<Symbolic> {
         self.known_dice(dice.wire, span)?;

@@ -3,6 +3,9 @@
 //! Some trials go through the plan with real dice. Where they seldom meet in the same state, there
 //! are many states: from how many states were met once and how many twice, Chao's estimator gives a
 //! number that the truth is unlikely to be below. That needs counted work alone.
+//!
+//! A rare state costs as much to solve as a common one. So outside chains, trials that meet are
+//! spread evenly again over the states that were seen.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -68,6 +71,26 @@ impl Trials {
             contexts: picked(&self.contexts, kept),
             refused: picked(&self.refused, kept),
         }
+    }
+
+    /// Moves each trial that is in the same state as an earlier one to another of its context, in turn.
+    fn spread(&self, hashes: &[u64]) -> Trials {
+        let (mut seen, mut states) = (FxHashSet::default(), FxHashMap::<_, (Vec<_>, _)>::default());
+        let (mut from, mut spare) = (Vec::from_iter(0..hashes.len()), Vec::new());
+        for n in (0..hashes.len()).filter(|&n| self.refused[n] == 0) {
+            match seen.insert(hashes[n]) {
+                true => states.entry(self.contexts[n]).or_insert((Vec::new(), 0)).0.push(n),
+                false => spare.push(n),
+            }
+        }
+        for n in spare {
+            if let Some((firsts, moved)) = states.get_mut(&self.contexts[n]) {
+                // The last to be seen are the rarest.
+                from[n] = firsts[firsts.len() - 1 - *moved % firsts.len()];
+                *moved += 1;
+            }
+        }
+        self.only(&from)
     }
 }
 
@@ -200,6 +223,9 @@ impl Forecaster<'_, '_> {
             (self.chain, self.depth) = (Some(cycle.span), 0);
         }
         for turn in 0.. {
+            if self.chain.is_none() {
+                all = all.spread(&hashed(&all.contexts, &all.columns));
+            }
             let going = Vec::from_iter(
                 (0..all.refused.len()).filter(|&n| all.columns[0][n] != 0 && all.refused[n] == 0),
             );
@@ -220,7 +246,11 @@ impl Forecaster<'_, '_> {
     fn stage(&mut self, stage: &Stage, mut trials: Trials) -> Result<Trials, Interrupt> {
         let (count, width) = (trials.refused.len(), trials.columns.len());
         self.run.spend(count as u64 * (60 + 4 * width as u64))?;
-        let (seen, states) = kinds(hashed(&trials.contexts, &trials.columns));
+        let hashes = hashed(&trials.contexts, &trials.columns);
+        if self.chain.is_none() {
+            trials = trials.spread(&hashes);
+        }
+        let (seen, states) = kinds(hashes);
         let (mut drawn, mut ways, mut cached) = (Vec::new(), 1.0, 0.0);
         if let Some(factor) = &stage.factor {
             let columns = Vec::from_iter(factor.keys.iter().map(|&key| trials.column(key)));

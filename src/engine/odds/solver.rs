@@ -31,28 +31,28 @@ const BATCH_ROWS: usize = 50_000;
 /// So many rows fill the memory, whatever their weights.
 const CROWDED_ROWS: usize = 500_000;
 /// The work after which a batch is first forecast, and how much more it takes to be again.
-const FORECASTS: (u64, u64) = (15_000_000, 8);
+const FORECASTS: (u64, u64) = (5_000_000, 4);
 /// The work of a second forecast, where the first had too few trials to tell.
 const CLOSER_LOOK: u64 = 120_000_000;
 /// The work after which a forecast also looks for plays that never end.
 const RUNAWAY_WORK: u64 = 150_000_000;
-/// How much less work the other way of following pools must promise, to be worth starting again.
+/// How much less work another way of following pools must promise, to be worth starting again.
 const WORTH_SWITCHING: f64 = 3.0;
 
 pub struct Solver<'a> {
     job: &'a Job<'a>,
     settings: &'a Settings<'a>,
     tracing: Tracing,
-    apart: Way<'a>,
-    /// The way with pools followed face by face or sorted, once it is wanted, if it differs.
-    together: OnceLock<Option<Way<'a>>>,
+    first: Way<'a>,
+    /// The ways that follow pools and hands differently, once they are wanted. They count from 1.
+    others: OnceLock<Vec<Way<'a>>>,
     work: AtomicU64,
 }
 
 /// How the next batch is to be tried.
 #[derive(Clone, Copy, PartialEq)]
 struct Attempt {
-    together: bool,
+    way: usize,
     exact: bool,
     counting: bool,
 }
@@ -71,18 +71,18 @@ struct Watch {
     allowed: Cell<u64>,
     spent: Cell<u64>,
     next_forecast: Cell<u64>,
-    together: Cell<bool>,
-    /// Whether the other way has been tried on this point.
+    way: Cell<usize>,
+    /// Whether another way has been tried on this point.
     switched: Cell<bool>,
-    /// Whether the latest forecast showed nothing to gain by trying it.
-    other_is_no_better: Cell<bool>,
+    /// The other way to try, unless the latest forecast showed nothing to gain by any.
+    next_way: Cell<Option<usize>>,
     verdict: Cell<Option<Verdict>>,
 }
 
 #[derive(Clone, Copy)]
 enum Verdict {
     Hopeless(Option<Span>),
-    TryTheOtherWay,
+    TryAnotherWay,
 }
 
 /// The engine in use, whose caches last from batch to batch.
@@ -93,8 +93,8 @@ enum Engines<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(job: &'a Job, settings: &'a Settings, tracing: Tracing, trace: Trace<Net>) -> Self {
-        let apart = Way::new(job, settings, tracing, trace);
-        Solver { job, settings, tracing, apart, together: OnceLock::new(), work: AtomicU64::new(0) }
+        let first = Way::new(job, settings, tracing, trace);
+        Solver { job, settings, tracing, first, others: OnceLock::new(), work: AtomicU64::new(0) }
     }
 
     pub fn solve(&self) -> Result<Solution, Interrupt> {
@@ -103,7 +103,7 @@ impl<'a> Solver<'a> {
             budget: self.settings.budget,
             attempt: self.first_attempt(),
         };
-        let Trace { choices, skips_checks, .. } = &self.apart.trace;
+        let Trace { choices, skips_checks, .. } = &self.first.trace;
         let mut solution = Solution {
             choices: choices.clone(),
             skips_checks: *skips_checks,
@@ -133,20 +133,13 @@ impl<'a> Solver<'a> {
         Ok(solution)
     }
 
-    fn way(&self, together: bool) -> Option<&Way<'a>> {
-        if !together {
-            return Some(&self.apart);
-        }
-        let make = || {
-            let differs = self.apart.trace.has_pools
-                && self.tracing.pools == Pools::Apart
-                && self.tracing.care != Care::Full;
-            let pools = if self.apart.trace.rerolls { Pools::Sorted } else { Pools::Together };
+    fn way(&self, number: usize) -> Option<&Way<'a>> {
+        let make = |&pools: &Pools| {
             let tracing = Tracing { pools, ..self.tracing };
-            let trace = differs.then(|| trace(self.job, tracing))?.ok()?;
-            Some(Way::new(self.job, self.settings, tracing, trace))
+            Some(Way::new(self.job, self.settings, tracing, trace(self.job, tracing).ok()?))
         };
-        self.together.get_or_init(make).as_ref()
+        let others = || self.first.trace.other_pools.iter().filter_map(make).collect();
+        number.checked_sub(1).map_or(Some(&self.first), |n| self.others.get_or_init(others).get(n))
     }
 
     /// Solves a part's points. If it `may_split`, it may leave some, and gives how many parts those
@@ -167,12 +160,11 @@ impl<'a> Solver<'a> {
             let last = batch.end == part.points.end;
             let allowed =
                 (if last { part.budget } else { part.budget / 2 }).max(least * batch.len() as u64);
-            let (attempt, way) =
-                (part.attempt, self.way(part.attempt.together).unwrap_or(&self.apart));
+            let (attempt, way) = (part.attempt, self.way(part.attempt.way).unwrap_or(&self.first));
             let own = if attempt.exact { allowed / EXACT_SHARE } else { allowed };
             // What the points before have cost shows that as much again is no cause for alarm.
             let usual = if batch.len() > 1 { 4 * solution.work } else { 0 };
-            watch.start(batch.end - 1, allowed, usual, attempt.together);
+            watch.start(batch.end - 1, allowed, usual, attempt.way);
             let Tried { odds: tried, spent, peak, packed } =
                 match engines.get_or_insert_with(|| Engines::new(way, attempt, &watcher)) {
                     Engines::Exact(engine) => {
@@ -234,13 +226,13 @@ impl<'a> Solver<'a> {
                     let exact = self.settings.best.is_some() && !self.settings.float;
                     part.attempt = Attempt { counting: false, exact, ..attempt };
                 }
-                None | Some(Verdict::TryTheOtherWay)
-                    if !watch.other_is_no_better.get()
+                None | Some(Verdict::TryAnotherWay)
+                    if let Some(way) = watch.next_way.get()
                         && !watch.switched.replace(true)
-                        && let Some(other) = self.way(!attempt.together) =>
+                        && let Some(other) = self.way(way) =>
                 {
                     let counting = attempt.counting && other.counting.is_some();
-                    part.attempt = Attempt { together: !attempt.together, counting, ..attempt };
+                    part.attempt = Attempt { way, counting, ..attempt };
                 }
                 // Checks are solved at every point or at none, and no one asks where they were too many.
                 _ if self.tracing.keep == Keep::Checks => {
@@ -251,7 +243,7 @@ impl<'a> Solver<'a> {
                 verdict => {
                     let place = match verdict {
                         Some(Verdict::Hopeless(place)) => place,
-                        _ => place.or_else(|| way.forecast(batch.start, FORECASTS.0).place),
+                        _ => place.or_else(|| way.forecast(batch.start, PART_WORK).place),
                     };
                     // Going on past refusals may be all that made it too big.
                     if self.tracing.care == Care::Deferring {
@@ -293,7 +285,7 @@ impl<'a> Solver<'a> {
     fn watch(&self, watch: &Watch, work: u64) -> Result<(), Interrupt> {
         (self.settings.progress)(self.work.fetch_add(work, Ordering::Relaxed) + work);
         watch.spent.set(watch.spent.get() + work);
-        let (spent, point, together) = (watch.spent.get(), watch.point.get(), watch.together.get());
+        let (spent, point, way) = (watch.spent.get(), watch.point.get(), watch.way.get());
         if spent < watch.next_forecast.get() {
             return Ok(());
         }
@@ -302,31 +294,33 @@ impl<'a> Solver<'a> {
         if spent > RUNAWAY_WORK && self.settings.best.is_none() {
             probe::look_for_runaways(self.job, spent)?;
         }
-        let forecast = |together| self.way(together).map(|way| way.forecast(point, spent / 4));
-        let mut own = forecast(together).unwrap_or_default();
-        // Tracing the other way takes a while, and a first forecast may show that the end is near.
-        // Not so with rerolls, whose many rare states the trials miss.
-        let nearly_done = spent < FORECASTS.0 * FORECASTS.1
-            && own.work < spent as f64
-            && !self.apart.trace.rerolls;
-        let other = (!watch.switched.get() && !nearly_done).then(|| forecast(!together)).flatten();
+        let forecast = |way| self.way(way).map(|it| it.forecast(point, spent / 4));
+        let mut own = forecast(way).unwrap_or_default();
+        // Tracing the other ways takes a while, and a first forecast may show that the end is near.
+        let nearly_done = spent < FORECASTS.0 * FORECASTS.1 && own.work < spent as f64;
+        let others =
+            (0..).filter(|&n| n != way).take_while(|_| !watch.switched.get() && !nearly_done);
+        let others = others.map_while(|n| Some((n, forecast(n)?)));
+        let other = others.min_by(|a, b| a.1.work.total_cmp(&b.1.work));
         // Once a third of the work is done, finding out costs less than a wrong forecast would.
         let is_hopeless =
             |own: Forecast| own.is_hopeless(watch.allowed.get()) && own.work > 3.0 * spent as f64;
         let hopeless = is_hopeless(own);
         let promises = |gain: f64| {
-            other.is_some_and(|other| {
+            other.is_some_and(|(_, other)| {
                 !other.is_hopeless(watch.allowed.get())
                     && (hopeless || other.work * gain < own.work)
             })
         };
-        watch.other_is_no_better.set(other.is_some() && !promises(1.1));
+        if let Some((other, _)) = other {
+            watch.next_way.set(promises(1.1).then_some(other));
+        }
         let better = promises(WORTH_SWITCHING);
         if own.is_open && !better && !hopeless {
-            own = self.way(together).map_or(own, |way| way.forecast(point, spent.max(CLOSER_LOOK)));
+            own = self.way(way).map_or(own, |way| way.forecast(point, spent.max(CLOSER_LOOK)));
         }
         watch.verdict.set(match better {
-            true => Some(Verdict::TryTheOtherWay),
+            true => Some(Verdict::TryAnotherWay),
             false => is_hopeless(own).then_some(Verdict::Hopeless(own.place)),
         });
         watch.verdict.get().map_or(Ok(()), |_| Err(Interrupt::TooBig))
@@ -334,19 +328,19 @@ impl<'a> Solver<'a> {
 
     fn first_attempt(&self) -> Attempt {
         let counting =
-            self.apart.counting.is_some() && (self.settings.float || self.settings.best.is_some());
-        Attempt { together: false, exact: !self.settings.float && !counting, counting }
+            self.first.counting.is_some() && (self.settings.float || self.settings.best.is_some());
+        Attempt { way: 0, exact: !self.settings.float && !counting, counting }
     }
 }
 
 impl Watch {
-    fn start(&self, point: usize, allowed: u64, usual: u64, together: bool) {
+    fn start(&self, point: usize, allowed: u64, usual: u64, way: usize) {
         self.point.set(point);
         self.allowed.set(allowed);
         self.spent.set(0);
-        self.other_is_no_better.set(false);
+        self.next_way.set(Some(usize::from(way == 0)));
         self.next_forecast.set(FORECASTS.0.max(usual));
-        self.together.set(together);
+        self.way.set(way);
     }
 }
 

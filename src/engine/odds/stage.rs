@@ -12,6 +12,9 @@ use super::tails::joined;
 use crate::core::ir::Word;
 use crate::engine::circuit::{Column, Interrupt, LANES};
 
+/// Past this size, states fill memory that is new to the process, at about a unit of work a byte.
+const CACHED_BYTES: usize = 2 << 20;
+
 /// Pairs of a row and an outcome, waiting for the lanes.
 #[derive(Default)]
 struct Batch {
@@ -89,7 +92,6 @@ impl<W: Mass> Engine<'_, W> {
         if let Some((number, cache)) = cache {
             self.caches[number] = Some(cache);
         }
-        self.peak = self.peak.max(sink.out.rows.len());
         Ok(sink.out)
     }
 
@@ -133,7 +135,7 @@ impl<W: Mass> Engine<'_, W> {
         batch: &mut Batch,
         sink: &mut Sink<W>,
     ) -> Result<(), Interrupt> {
-        let count = batch.rows.len();
+        let (count, before) = (batch.rows.len(), sink.out.bytes());
         if count == 0 {
             return Ok(());
         }
@@ -206,7 +208,12 @@ impl<W: Mass> Engine<'_, W> {
         }
         batch.rows.clear();
         batch.outcomes.clear();
-        self.fit(sink.out.bytes() + states.bytes())
+        self.peak = self.peak.max(sink.out.rows.len());
+        let bytes = sink.out.bytes();
+        if bytes > CACHED_BYTES {
+            self.run.spend(bytes.saturating_sub(before) as u64)?;
+        }
+        self.fit(bytes + states.bytes())
     }
 }
 

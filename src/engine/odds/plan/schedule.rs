@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 use super::Planning;
 use super::order::{effects_in_order, guarding_stops};
-use crate::engine::circuit::{Action, Gate, GateKind, Id, Net};
+use crate::engine::circuit::{Action, Chance, Gate, GateKind, Id, Net};
 
 /// The most regions that stand open inside one another, and that are wrapped around one roll.
 const DEEPEST: usize = 10;
@@ -270,14 +270,22 @@ impl<'a> Scheduler<'a> {
         readers.flat_map(partners).filter(is_eager).min()
     }
 
-    /// The earliest gate that waits to read one of the newest values.
+    /// The earliest gate that waits to read one of the newest values. The dice that a pool has yet
+    /// to share out can wait, so that pools which are compared go through their faces in step.
     fn awaited(&mut self) -> Option<usize> {
+        let shares = |gate: &Gate| {
+            matches!(gate.kind, GateKind::Action(Action::Chance { chance: Chance::Share, .. }))
+        };
+        self.earliest_reader(|gate| !shares(gate)).or_else(|| self.earliest_reader(shares))
+    }
+
+    fn earliest_reader(&mut self, counts: impl Fn(&Gate) -> bool) -> Option<usize> {
         (1..self.frames.len()).rev().chain([0]).find_map(|level| {
             self.live_values(level);
             let first_reader = |id: &Id| {
                 let value = self.values.get_mut(id).filter(|value| value.gate.is_some())?;
                 while value.readers.pop_if(|reader| self.done[*reader]).is_some() {}
-                value.readers.last().copied()
+                value.readers.last().copied().filter(|&reader| counts(&self.gates[reader]))
             };
             self.frames[level].values.iter().filter_map(first_reader).min()
         })

@@ -83,6 +83,8 @@ pub(super) struct Emitter<'a> {
     pub tables: FxHashMap<Word, Option<(u32, Word)>>,
     /// The address and length of each list that is only ever indexed, and so is never packed.
     arrays: FxHashMap<Id, (u32, usize)>,
+    /// The same for those of which some items may not be there. They are unboxed.
+    thinned: FxHashMap<Id, (u32, usize)>,
     /// How many more ways of falling [`FRACTION`] can decide among.
     pub ways_left: u64,
     /// How many random words the code so far is sure to have used, not counting loops.
@@ -102,11 +104,12 @@ pub fn module(procedure: &Procedure, world: &mut World, varied: &[usize], carefu
     let mut data = Data { start: layout::SLOTS, bytes: Vec::new() };
     data.add(world.slots.iter().copied());
     data.reserve(2 * world.widest_sheet());
-    let unboxed =
+    let mut unboxed =
         if careful { Unboxed::default() } else { Unboxed::new(procedure, varied, &world.heap) };
     let locals = Locals::new(procedure, &|id| unboxed.edits.get(&id).map(|edit| edit.1));
-    let (mut widest, mut lists, mut packed) =
-        (layout::MEMO_OPERANDS, Vec::new(), FxHashSet::from_iter([procedure.result]));
+    let (mut widest, mut packed) =
+        (layout::MEMO_OPERANDS, FxHashSet::from_iter([procedure.result]));
+    let (mut lists, mut thinned) = (Vec::new(), Vec::new());
     procedure.visit(&mut |statement| match statement {
         Statement::Do { id, action, args } => {
             widest = widest.max(args.len() + 1);
@@ -118,13 +121,16 @@ pub fn module(procedure: &Procedure, world: &mut World, varied: &[usize], carefu
             }
             let is_list = matches!(action, Action::Op(Op::Build(Build::List | Build::Record)));
             lists.extend(is_list.then_some((*id, args.len())));
+            thinned.extend(procedure.is_thinned(action, args).then_some((*id, args.len() / 2)));
         }
         Statement::Set(pairs) => packed.extend(pairs.iter().map(|pair| pair.1)),
         _ => {}
     });
-    lists.retain(|list| !packed.contains(&Wire::Node(list.0)));
-    let arrays =
-        lists.into_iter().map(|(id, length)| (id, (data.reserve(length), length))).collect();
+    let [arrays, thinned] = [lists, thinned].map(|lists| {
+        let loose = lists.into_iter().filter(|list| !packed.contains(&Wire::Node(list.0)));
+        FxHashMap::from_iter(loose.map(|(id, length)| (id, (data.reserve(length), length))))
+    });
+    thinned.keys().for_each(|&id| unboxed.add(id));
     let [inputs, operands, results] =
         [procedure.inputs.len(), widest, 2 * layout::BATCH].map(|words| data.reserve(words));
 
@@ -137,6 +143,7 @@ pub fn module(procedure: &Procedure, world: &mut World, varied: &[usize], carefu
         packs: FxHashMap::default(),
         tables: FxHashMap::default(),
         arrays,
+        thinned,
         ways_left: 0,
         words: 0,
         locals,
@@ -432,6 +439,25 @@ impl Emitter<'_> {
                     self.push(item).i64_store(at(address));
                 }
                 return;
+            }
+            Action::Op(_) if let Some(&(address, _)) = self.thinned.get(&id) => {
+                self.code().i64_const(0);
+                for run in args.chunks(2) {
+                    self.code()
+                        .local_tee(SPARE)
+                        .local_get(SPARE)
+                        .i32_wrap_i64()
+                        .i32_const(3)
+                        .i32_shl();
+                    self.push(run[1]).i64_store(at(address));
+                    self.test(run[0]).i64_extend_i32_u().i64_add();
+                }
+                self.code().i64_const(32).i64_shl().i64_const(address.into()).i64_or();
+                return self.set(id);
+            }
+            Action::Op(Op::Build(Build::AnyOrder)) => {
+                self.push_as(args[0], self.unboxed.holds(Wire::Node(id)));
+                return self.set(id);
             }
             Action::Reach | Action::Writes => return,
             Action::Load(_) => {

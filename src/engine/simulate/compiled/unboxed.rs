@@ -51,7 +51,7 @@ impl Unboxed {
                 links.entry(from).or_default().push(to);
             }
         };
-        let (value, mut builds) = (Holder::of, Vec::new());
+        let (value, mut builds, mut thinned) = (Holder::of, Vec::new(), FxHashSet::default());
         // What may be `none`, or is written before the code runs, must be the word that it is.
         let mut boxed = FxHashSet::from_iter(varied.iter().map(|&slot| Holder::Slot(slot)));
         boxed.extend(procedure.inputs.iter().map(|&id| Holder::Value(id)));
@@ -63,6 +63,10 @@ impl Unboxed {
                 (Action::Op(Op::Select), &[_, a, b]) => {
                     [a, b].into_iter().for_each(|arm| link(Holder::Value(*id), value(arm)))
                 }
+                (Action::Op(Op::Build(Build::AnyOrder)), &[list]) => {
+                    link(Holder::Value(*id), value(list))
+                }
+                _ if procedure.is_thinned(action, args) => _ = thinned.insert(Wire::Node(*id)),
                 (Action::Load(slots), _) => slots
                     .iter()
                     .for_each(|&slot| link(Holder::Slot(slot), Some(Holder::Value(*id)))),
@@ -109,7 +113,7 @@ impl Unboxed {
 
         let (mut unboxed, mut seen) = (Unboxed::default(), FxHashSet::default());
         let changes_one = |&(edit, _, other): &(Edit, Wire, Wire)| match edit {
-            Edit::Join => singles.contains_key(&other),
+            Edit::Join => singles.contains_key(&other) || thinned.contains(&other),
             // The few lists that known items make are quicker to remember.
             Edit::Without => other.node().is_some(),
             _ => edit != Edit::Position,
@@ -140,6 +144,10 @@ impl Unboxed {
         let edits = edits.into_iter().filter(|&(id, (edit, list, _))| made(id, edit, list));
         unboxed.edits = edits.map(|(id, (edit, _, item))| (id, (edit, item))).collect();
         unboxed
+    }
+
+    pub fn add(&mut self, id: Id) {
+        self.holders.insert(Holder::Value(id));
     }
 
     pub fn holds(&self, wire: Wire) -> bool {
