@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Cycle, Gate, GateKind, Id, Net, Wire};
-use crate::core::ir::{Bounds, Op};
+use crate::core::ir::Op;
 
 impl Net {
     pub fn forget_earlier_turns(&mut self) {
@@ -57,7 +57,7 @@ impl Net {
             state.extend(wanted.iter().map(|&id| {
                 let args = vec![going_on, Wire::FALSE, wires[&Wire::Node(id)]];
                 let kind = GateKind::Action(Action::Op(Op::Select));
-                add(Gate { kind, args, outs: Vec::new(), range: Bounds::ANY })
+                add(Gate { kind, args, outs: Vec::new() })
             }));
         };
         work_out(&mut self.gates, &mut gate.args);

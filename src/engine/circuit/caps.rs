@@ -5,43 +5,59 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Gate, GateKind, Id, Net, Wire};
+use super::{Action, Cycle, Gate, GateKind, Id, Net, Wire};
 use crate::core::ir::{Arith, Bounds, Op, Word};
+
+struct Caps<'r> {
+    ranges: &'r [Bounds],
+    /// For each value that is read, the least number from which on its readers can't tell one from
+    /// another.
+    of: FxHashMap<Id, Word>,
+}
 
 impl Net {
     pub fn cap_counts(&mut self) {
-        let mut unused = self.unused;
-        self.cap(&mut unused);
+        let (ranges, mut unused) = (self.ranges.clone(), self.unused);
+        let mut caps = Caps { ranges: &ranges, of: FxHashMap::default() };
+        self.results.iter().for_each(|&result| _ = caps.raise(result, Word::MAX));
+        caps.find(self);
+        caps.apply(self, &mut unused);
         self.unused = unused;
     }
+}
 
-    fn cap(&mut self, unused: &mut Id) {
-        let ranges: FxHashMap<Id, Bounds> = self
-            .gates
-            .iter()
-            .flat_map(|gate| gate.outs.iter().map(|&id| (id, gate.range)))
-            .collect();
-        let natural = |wire: Wire| {
-            wire.node().map_or(wire.known(), |id| Some(ranges.get(&id)?.low)) >= Some(0)
-        };
-        // For each value, the least number from which on its readers can't tell one from another.
-        let mut caps = FxHashMap::from_iter(self.results.iter().map(|&wire| (wire, Word::MAX)));
-        let mut gates = Vec::with_capacity(self.gates.len());
-        for mut gate in std::mem::take(&mut self.gates).into_iter().rev() {
-            let own = gate
-                .outs
-                .first()
-                .and_then(|&id| caps.get(&Wire::Node(id)))
-                .copied()
-                .unwrap_or(Word::MAX);
-            let op = gate.operation();
-            let sums =
-                op == Some(&Op::Arith(Arith::Add)) && gate.args.iter().all(|&arg| natural(arg));
+impl Caps<'_> {
+    fn cap(&self, id: Id) -> Word {
+        self.of.get(&id).copied().unwrap_or(0)
+    }
+
+    /// Says whether that changed it.
+    fn raise(&mut self, wire: Wire, cap: Word) -> bool {
+        let Some(old) = wire.node().map(|id| self.of.entry(id).or_insert(0)) else { return false };
+        cap > std::mem::replace(old, cap.max(*old))
+    }
+
+    /// Whether a gate adds numbers that are never below 0.
+    fn sums(&self, gate: &Gate) -> bool {
+        let low =
+            |wire: &Wire| wire.node().map_or(wire.known(), |id| Some(self.ranges[id as usize].low));
+        gate.operation() == Some(&Op::Arith(Arith::Add))
+            && gate.args.iter().all(|arg| low(arg) >= Some(0))
+    }
+
+    fn find(&mut self, net: &Net) {
+        for gate in net.gates.iter().rev() {
+            if let GateKind::Cycle(cycle) = &gate.kind {
+                self.find_in_loop(gate, cycle);
+                continue;
+            }
+            // What nothing reads is there to be checked for overflow.
+            let own = *self.of.entry(gate.outs[0]).or_insert(Word::MAX);
             for (n, &arg) in gate.args.iter().enumerate() {
                 let other = || gate.args[1 - n].known();
-                let cap = match op {
+                let cap = match gate.operation() {
                     Some(Op::Select) if n > 0 => own,
-                    Some(Op::Arith(Arith::Add)) if sums => own,
+                    Some(Op::Arith(Arith::Add)) if self.sums(gate) => own,
                     Some(Op::Arith(Arith::Max)) => own,
                     Some(Op::Arith(Arith::Min)) => own.min(other().unwrap_or(Word::MAX)),
                     Some(Op::Arith(Arith::Less)) if n == 0 => other().unwrap_or(Word::MAX),
@@ -51,26 +67,49 @@ impl Net {
                     )) => other().map_or(Word::MAX, |word| word.saturating_add(1)),
                     _ => Word::MAX,
                 };
-                caps.entry(arg).and_modify(|old| *old = cap.max(*old)).or_insert(cap);
+                self.raise(arg, cap);
             }
+        }
+    }
+
+    /// What a turn leaves is read by the next turn and after the loop. Caps only rise, and only to
+    /// numbers that the rules name, so this ends.
+    fn find_in_loop(&mut self, gate: &Gate, Cycle { body, exits, .. }: &Cycle) {
+        self.raise(Wire::Node(body.inputs[0]), Word::MAX);
+        for (&exit, &out) in exits.iter().zip(&gate.outs) {
+            self.raise(Wire::Node(body.inputs[exit]), self.cap(out));
+        }
+        for round in 0.. {
+            let state = body.inputs.iter().zip(body.results.iter().zip(&gate.args));
+            let raised = state.fold(false, |raised, (&input, (&next, &first))| {
+                self.raise(first, self.cap(input));
+                self.raise(next, self.cap(input)) || raised
+            });
+            if round > 0 && !raised {
+                break;
+            }
+            self.find(body);
+        }
+    }
+
+    fn apply(&self, net: &mut Net, unused: &mut Id) {
+        for mut gate in std::mem::take(&mut net.gates) {
+            let mut capped = None;
             if let GateKind::Cycle(cycle) = &mut gate.kind {
-                cycle.body.cap(unused);
-            } else if sums && own < gate.range.high {
-                let (kind, args) = (
-                    GateKind::Action(Action::Op(Op::Arith(Arith::Min))),
-                    vec![Wire::Node(*unused), Wire::Known(own)],
-                );
-                gates.push(Gate {
+                self.apply(&mut cycle.body, unused);
+            } else if let (true, &[out]) = (self.sums(&gate), &gate.outs[..])
+                && self.cap(out) < self.ranges[out as usize].high
+            {
+                let kind = GateKind::Action(Action::Op(Op::Arith(Arith::Min)));
+                let args = vec![Wire::Node(*unused), Wire::Known(self.cap(out))];
+                capped = Some(Gate {
                     kind,
                     args,
                     outs: std::mem::replace(&mut gate.outs, vec![*unused]),
-                    range: gate.range,
                 });
                 *unused += 1;
             }
-            gates.push(gate);
+            net.gates.extend([gate].into_iter().chain(capped));
         }
-        gates.reverse();
-        self.gates = gates;
     }
 }

@@ -41,8 +41,6 @@ pub(super) struct Hands {
     piles: FxHashMap<Id, Pile>,
     /// What stands for the lists that have no order, in their order.
     unknowable: Vec<Id>,
-    /// Whether one of those was too long to stand for.
-    too_long: bool,
 }
 
 #[derive(Debug, Default)]
@@ -83,9 +81,9 @@ impl Circuit {
         self.hands.as_ref().is_some_and(|it| it.is_read_backwards && it.deal == Deal::FromLowest)
     }
 
-    /// Whether any hand has been dealt.
+    /// Whether any hand has been dealt, or any other list has lost its order.
     pub fn has_dealt(&self) -> bool {
-        self.hands.as_ref().is_some_and(|hands| !hands.piles.is_empty())
+        self.hands.as_ref().is_some_and(|it| !it.piles.is_empty() || !it.unknowable.is_empty())
     }
 
     /// How many fields the cards could be dealt by.
@@ -98,8 +96,7 @@ impl Circuit {
         let any =
             |wires: &[Wire]| wires.iter().any(|it| it.node().is_some_and(|id| live[id as usize]));
         self.hands.as_ref().is_some_and(|hands| {
-            hands.too_long
-                || hands.unknowable.iter().any(|&id| live[id as usize])
+            hands.unknowable.iter().any(|&id| live[id as usize])
                 || hands.piles.values().any(|pile| any(&pile.draws) && any(&pile.places))
         })
     }
@@ -196,6 +193,12 @@ impl Circuit {
     pub(super) fn in_unknown_order(&mut self, entries: &[Entry]) -> Vec<Entry> {
         let most = |entry: &Entry| self.range(entry.count).high.clamp(0, 1 + MOST_CARDS as Word);
         let most = entries.iter().map(most).sum::<Word>() as usize;
+        // Many items stand in runs, each of any length.
+        let (most, counts) = if most > MOST_CARDS {
+            (entries.len(), Bounds::NATURAL)
+        } else {
+            (most, Bounds::TRUTH)
+        };
         let items = Vec::from_iter(entries.iter().map(|entry| entry.item));
         let (words, range) =
             (items.iter().map(|it| it.known()).collect::<Option<Vec<_>>>(), self.hull(&items));
@@ -204,12 +207,11 @@ impl Circuit {
                 Some(words) => self.input_among(words.clone()),
                 None => self.input(range),
             };
-            [self.input(Bounds::TRUTH), item]
+            [self.input(counts), item]
         };
-        let unknown = Vec::from_iter((0..most.min(MOST_CARDS)).map(entry));
+        let unknown = Vec::from_iter((0..most).map(entry));
         if let Some(hands) = &mut self.hands {
             hands.unknowable.extend(unknown.iter().flatten());
-            hands.too_long |= most > MOST_CARDS;
         }
         let entry =
             |[count, item]: [Id; 2]| Entry { count: Wire::Node(count), item: Wire::Node(item) };

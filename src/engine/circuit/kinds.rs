@@ -37,7 +37,12 @@ impl Circuit {
     }
 
     /// The result that goes with whichever of these words a wire is.
-    fn by_word(&mut self, wire: Wire, results: &[(Word, Word)], heap: &mut Heap) -> Option<Wire> {
+    pub(super) fn by_word(
+        &mut self,
+        wire: Wire,
+        results: &[(Word, Word)],
+        heap: &mut Heap,
+    ) -> Option<Wire> {
         if let Some(word) = wire.known() {
             return results.iter().find(|it| it.0 == word).map(|it| Wire::Known(it.1));
         }

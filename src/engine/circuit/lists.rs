@@ -54,7 +54,7 @@ impl Order {
         Order { keys, ty, descending, is_shuffled: false }
     }
 
-    pub(super) fn shuffled(entries: usize) -> Order {
+    pub fn shuffled(entries: usize) -> Order {
         Order { is_shuffled: true, ..Order::by(vec![Wire::Unset; entries], Type::Int, false) }
     }
 }
@@ -266,7 +266,9 @@ impl Circuit {
             (Build::Sorted(ty), &[list]) => self.sorted(list, ty, heap),
             (Build::Reversed, &[list]) => self.reversed(list, heap),
             (Build::Slice, &[list, start, end]) => self.sublist(list, start, end, heap),
-            (Build::Position, &[list, item]) => self.position(list, item, heap),
+            (Build::Position, &[list, item]) => self
+                .position(list, item, heap)
+                .or_else(|| self.position_by_totals(list, item, heap)),
             (Build::Compare(ty), &[a, b]) => self.compare_by_word([a, b], ty, heap),
             (Build::Unique, &[list]) => self.unique(list, heap),
             (Build::Without, &[list, gone]) => self.without(list, gone, heap),
@@ -407,10 +409,7 @@ impl Circuit {
             && waiting.count() > 2
             && let Some(set) = self.as_set(&all, heap)
         {
-            found = set.iter().fold(Wire::FALSE, |found, entry| {
-                let here = is_it(self, entry, heap);
-                self.arith(Arith::Or, found, here)
-            });
+            found = self.is_among(&set, item, heap);
         }
         // If only one entry can be it, those that come sooner are counted, and nothing is sorted.
         if let &[(stretch, n)] = places.as_slice()

@@ -6,7 +6,6 @@
 //! operations share a node, and most of the rules fold away into constants.
 
 mod afresh;
-mod bags;
 mod caps;
 mod cards;
 mod chains;
@@ -26,12 +25,14 @@ mod memory;
 mod orders;
 mod procedure;
 mod range;
+mod sets;
 mod shuffled;
 mod simplify;
 mod slice;
 mod sorting;
 mod steps;
 mod tabulate;
+mod totals;
 mod unbranch;
 mod values;
 mod without;
@@ -52,6 +53,7 @@ pub use lists::{Entry, Order, Segment};
 pub use procedure::{Procedure, Statement};
 pub use shuffled::Holder;
 pub use slice::{Cycle, Gate, GateKind, Net};
+pub use totals::{Wanted, Weights};
 pub use values::Domain;
 
 use crate::core::diagnostic::Span;
@@ -228,6 +230,7 @@ pub struct Circuit {
     layouts: FxHashMap<Id, lists::Layout>,
     /// `None` unless hands may be dealt.
     hands: Option<hands::Hands>,
+    totals: totals::Totals,
     steps: FxHashMap<Id, Rc<steps::Steps>>,
     /// What some inputs and carried values can be.
     domains: FxHashMap<Id, Domain>,
@@ -249,6 +252,7 @@ impl Circuit {
             check_sets: vec![CheckSet::Both(Checks::NONE, Checks::NONE)],
             layouts: FxHashMap::default(),
             hands: None,
+            totals: totals::Totals::default(),
             domains: FxHashMap::default(),
             steps: FxHashMap::default(),
             scopes: vec![ScopeInfo {

@@ -336,6 +336,8 @@ impl Circuit {
             return Wire::Known(heap.items(pack).len() as Word);
         } else if let Some(length) = self.entry_count(pack, heap) {
             return length;
+        } else if let Some(length) = self.length_by_totals(pack, heap) {
+            return length;
         } else if let Some((pile, _)) = self.drawn_from(pack).filter(|_| depth < DEEPEST_PUSH) {
             let before = self.length(pile, heap, depth + 1);
             let after = self.arith(Arith::Subtract, before, Wire::TRUE);

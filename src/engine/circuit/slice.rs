@@ -1,5 +1,7 @@
 //! Cutting the graph down to what the answer depends on.
 
+use std::sync::Arc;
+
 use super::{
     Action, CheckSet, Checks, Circuit, Form, Id, Kind, Loop, Owner, Runnable, Scope, Wire,
 };
@@ -14,6 +16,8 @@ pub struct Net {
     pub results: Vec<Wire>,
     /// The first id that no value has.
     pub unused: Id,
+    /// The range of each of the circuit's nodes. A loop's body has none.
+    pub ranges: Arc<[Bounds]>,
 }
 
 #[derive(Debug, Clone)]
@@ -21,8 +25,6 @@ pub struct Gate {
     pub kind: GateKind,
     pub args: Vec<Wire>,
     pub outs: Vec<Id>,
-    /// Of an action's result.
-    pub range: Bounds,
 }
 
 #[derive(Debug, Clone)]
@@ -88,6 +90,7 @@ impl Runnable for Net {
             gates: circuit.gates(Scope::default(), &scopes, &live),
             results,
             unused: circuit.size() as Id,
+            ranges: circuit.nodes.iter().map(|node| node.range).collect(),
         }
     }
 }
@@ -161,7 +164,6 @@ impl Circuit {
                     kind: GateKind::Action(action.clone()),
                     args: node.args.to_vec(),
                     outs: vec![id],
-                    range: node.range,
                 }),
                 Kind::Loop(body) => Some(self.cycle(id, body, scopes, live)),
                 Kind::Input | Kind::Carried(_) | Kind::Exit(_) => None,
@@ -196,8 +198,7 @@ impl Circuit {
         outer.dedup();
         let cycle =
             Cycle { body, exits, counted: source.counted, counter: None, span: source.span };
-        let mut gate =
-            Gate { kind: GateKind::Cycle(Box::new(cycle)), args, outs, range: Bounds::ANY };
+        let mut gate = Gate { kind: GateKind::Cycle(Box::new(cycle)), args, outs };
         outer.into_iter().for_each(|id| gate.carry(id));
         gate
     }

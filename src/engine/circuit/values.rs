@@ -9,6 +9,8 @@ use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
 const MOST_VISITED: usize = 4_000;
 /// The most values that a loop keeps track of for one thing that it carries.
 const MOST_CARRIED: usize = 256;
+/// The most numbers of a range that are taken one by one.
+const NARROW: u64 = 100;
 /// The most nodes that are built afresh when one wire is put in the place of another.
 const MOST_REBUILT: usize = 64;
 
@@ -44,17 +46,28 @@ impl Circuit {
     /// The words that a wire can be on a path that is taken, in order, if it only ever picks
     /// among known ones.
     pub fn values(&self, wire: Wire, heap: &Heap) -> Option<Vec<Word>> {
-        self.values_at(wire, Vec::new(), heap)
+        self.values_at(wire, Vec::new(), 0, heap)
     }
 
-    /// The same for the items of a list.
-    pub(super) fn item_values(&self, list: Wire, heap: &Heap) -> Option<Vec<Word>> {
-        self.values_at(list, vec![Bounds::ANY], heap)
+    /// The same, where it may also be any number of a narrow range.
+    pub(super) fn possible(&self, wire: Wire, heap: &Heap) -> Option<Vec<Word>> {
+        self.values_at(wire, Vec::new(), NARROW, heap)
+    }
+
+    /// That for the items of a list.
+    pub fn item_values(&self, list: Wire, heap: &Heap) -> Option<Vec<Word>> {
+        self.values_at(list, vec![Bounds::ANY], NARROW, heap)
     }
 
     /// A wire that comes with a path stands for those of its items that the path's last index can
     /// reach, for their items that the index before can, and so on.
-    fn values_at(&self, wire: Wire, path: Vec<Bounds>, heap: &Heap) -> Option<Vec<Word>> {
+    fn values_at(
+        &self,
+        wire: Wire,
+        path: Vec<Bounds>,
+        narrow: u64,
+        heap: &Heap,
+    ) -> Option<Vec<Word>> {
         let (mut words, mut seen) = (Vec::new(), FxHashSet::default());
         let mut work = vec![(wire, path)];
         while let Some((wire, path)) = work.pop() {
@@ -82,7 +95,19 @@ impl Circuit {
                 continue;
             }
             let node = self.at(wire)?;
-            let (Kind::Action(action), args) = (&node.kind, &*node.args) else { return None };
+            let (Bounds { low, high }, args) = (node.range, &*node.args);
+            let picks = matches!(
+                node.kind,
+                Kind::Action(
+                    Action::Op(Op::Select | Op::Item)
+                        | Action::Chance { chance: Chance::Pick(_), .. }
+                )
+            );
+            if path.is_empty() && !picks && high.abs_diff(low) < narrow {
+                words.extend(low..=high);
+                continue;
+            }
+            let Kind::Action(action) = &node.kind else { return None };
             let mut follow = |wires: &[Wire], path: &[Bounds], index: Option<Bounds>| {
                 work.extend(wires.iter().map(|&wire| (wire, [path, index.as_slice()].concat())))
             };

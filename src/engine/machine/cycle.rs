@@ -10,7 +10,7 @@ use super::deferred::Root;
 use super::loops::Turns;
 use super::{Flow, Machine, Symbolic};
 use crate::core::ir::{Arith, Bounds, Build, NONE, Op, Word};
-use crate::engine::circuit::{Checks, Domain, Entry, Form, Loop, Wire};
+use crate::engine::circuit::{Checks, Domain, Entry, Form, Loop, Weights, Wire};
 
 /// The most entries of a list that is carried entry by entry.
 const MOST_ENTRIES: usize = 24;
@@ -21,6 +21,8 @@ pub type Carries = BTreeMap<usize, Carry>;
 #[derive(Clone, PartialEq)]
 pub struct Carry {
     shape: Shape,
+    /// Of a list that is carried whole. Their parts come after its own.
+    totals: Vec<Weights>,
     parts: Vec<Domain>,
 }
 
@@ -41,7 +43,7 @@ impl Machine<'_> {
         let mut carries = self.carries.remove(&key).unwrap_or_default();
         carries.retain(|&cell, _| cell < self.cells.len());
         for (&cell, carry) in &mut carries {
-            *carry = self.widen(cell, Some(carry), Wire::Unset);
+            *carry = self.widen((turns.id(), cell), Some(carry), Wire::Unset);
         }
         while !self.try_cycle(turns, &mut carries)? {}
         self.carries.insert(key, carries);
@@ -63,7 +65,7 @@ impl Machine<'_> {
             );
             to_come.push(self.circuit.checks_to_come());
             self.fill(
-                cell,
+                (turns.id(), cell),
                 carry,
                 &Vec::from_iter(carried[start..].iter().map(|&id| Wire::Node(id))),
                 to_come[to_come.len() - 1],
@@ -91,7 +93,8 @@ impl Machine<'_> {
             let first = self.cell(cell).wire;
             if known.contains_key(&cell) || self.facts.narrow(content.wire, &self.circuit) != first
             {
-                carries.insert(cell, self.widen(cell, known.get(&cell), content.wire));
+                carries
+                    .insert(cell, self.widen((turns.id(), cell), known.get(&cell), content.wire));
             }
         }
         if *carries != known {
@@ -103,12 +106,12 @@ impl Machine<'_> {
         let (start, end) = (self.cell(again), after(self, again));
         let mut next = vec![end.wire];
         known.iter().for_each(|(&cell, carry)| {
-            next.extend(self.parts(after(self, cell).wire, carry.shape))
+            next.extend(self.parts(after(self, cell).wire, carry.shape, &carry.totals))
         });
         let scope = self.circuit.close_scope();
         let mut first = vec![self.circuit.and(self.guards.path, start.wire)];
         for ((&cell, carry), &set) in known.iter().zip(&to_come) {
-            first.extend(self.parts(self.cell(cell).wire, carry.shape));
+            first.extend(self.parts(self.cell(cell).wire, carry.shape, &carry.totals));
             self.circuit.fill_checks(set, self.cell(cell).checks, after(self, cell).checks);
         }
         let Turns { counted, span, .. } = turns;
@@ -127,7 +130,7 @@ impl Machine<'_> {
         for ((&cell, carry), set) in known.iter().zip(to_come) {
             let (parts, checks) =
                 (exits.split_off(..carry.parts.len()), self.circuit.both(set, ending));
-            self.fill(cell, carry, parts.unwrap_or_default(), checks);
+            self.fill((turns.id(), cell), carry, parts.unwrap_or_default(), checks);
         }
         self.set_cell(again, 0.into());
         Ok(true)
@@ -138,8 +141,14 @@ impl Machine<'_> {
         self.circuit.form == Form::Branching && cell < self.world.slots.len()
     }
 
-    /// Puts a carried value together in its cell.
-    fn fill(&mut self, cell: usize, carry: &Carry, parts: &[Wire], checks: Checks) {
+    /// Puts a value that a loop carries together in its cell.
+    fn fill(
+        &mut self,
+        origin @ (_, cell): (usize, usize),
+        carry: &Carry,
+        parts: &[Wire],
+        checks: Checks,
+    ) {
         let part = |(&wire, domain): (&Wire, &Domain)| match domain.range {
             Bounds { low, high } if low == high && carry.shape != Shape::Whole => Wire::Known(low),
             _ => wire,
@@ -147,7 +156,10 @@ impl Machine<'_> {
         let (parts, heap) =
             (Vec::from_iter(parts.iter().zip(&carry.parts).map(part)), &mut self.world.heap);
         let wire = match carry.shape {
-            Shape::Whole => parts[0],
+            Shape::Whole => {
+                self.circuit.carries_totals(parts[0], origin, &carry.totals, &parts[1..]);
+                parts[0]
+            }
             Shape::Record(_) => self.circuit.op(&Op::Build(Build::Record), &parts, heap),
             Shape::List(_) => {
                 let entries = parts.chunks(2).map(|pair| Entry { count: pair[0], item: pair[1] });
@@ -157,10 +169,13 @@ impl Machine<'_> {
         self.set_cell(cell, Symbolic { wire, checks });
     }
 
-    fn parts(&mut self, wire: Wire, shape: Shape) -> Vec<Wire> {
+    fn parts(&mut self, wire: Wire, shape: Shape, totals: &[Weights]) -> Vec<Wire> {
         let heap = &mut self.world.heap;
         match shape {
-            Shape::Whole => vec![wire],
+            Shape::Whole => {
+                let totals = totals.iter().filter_map(|it| self.circuit.weighed(wire, it, heap));
+                [wire].into_iter().chain(totals).collect()
+            }
             Shape::Record(fields) if wire == Wire::Unset => vec![wire; fields as usize],
             Shape::List(entries) if wire == Wire::Unset => vec![wire; 2 * entries],
             Shape::Record(fields) => (0..fields)
@@ -202,7 +217,12 @@ impl Machine<'_> {
     }
 
     /// A way to carry a cell that covers the way so far, its first value and its next one.
-    fn widen(&mut self, cell: usize, so_far: Option<&Carry>, next: Wire) -> Carry {
+    fn widen(
+        &mut self,
+        origin @ (_, cell): (usize, usize),
+        so_far: Option<&Carry>,
+        next: Wire,
+    ) -> Carry {
         let first = self.cell(cell).wire;
         let declared = if self.is_in_memory(cell) { self.declared(cell) } else { Bounds::ANY };
         let shape = so_far
@@ -218,19 +238,30 @@ impl Machine<'_> {
         let shape = shape
             .filter(|&shape| self.fits(first, shape) && self.fits(next, shape))
             .unwrap_or(Shape::Whole);
-        let mut parts = so_far
-            .filter(|carry| carry.shape == shape)
-            .map_or(Vec::new(), |carry| carry.parts.clone());
+        let (mut totals, mut parts) = match so_far.filter(|carry| carry.shape == shape) {
+            Some(carry) => (carry.totals.clone(), carry.parts.clone()),
+            None if shape == Shape::Whole => (self.circuit.wanted_of(origin), Vec::new()),
+            None => (Vec::new(), Vec::new()),
+        };
+        let count = totals.len();
+        totals.retain(|it| {
+            let ends =
+                [first, next].map(|list| self.circuit.weighed(list, it, &mut self.world.heap));
+            ends.iter().all(Option::is_some)
+        });
+        if totals.len() < count {
+            parts.truncate(1);
+        }
         for wire in [first, next].into_iter().filter(|&wire| wire != Wire::Unset) {
-            let new = self.parts(wire, shape);
+            let new = self.parts(wire, shape, &totals);
             let wider =
                 |(n, part)| self.circuit.widen(parts.get(n), part, declared, &self.world.heap);
             parts = new.into_iter().enumerate().map(wider).collect();
         }
         if parts.is_empty() {
             parts.push(self.circuit.widen(None, Wire::FALSE, declared, &self.world.heap));
-            return Carry { shape: Shape::Whole, parts };
+            return Carry { shape: Shape::Whole, totals: Vec::new(), parts };
         }
-        Carry { shape, parts }
+        Carry { shape, totals, parts }
     }
 }

@@ -1,42 +1,26 @@
 //! Loops over lists.
 //!
 //! Where a list's entries are in sight, the loop is unrolled over them and the list is never built.
-//! Where the order of the turns makes no difference, they are taken as the entries were before any
-//! sorting, and a run of equal items is taken in one turn.
 
 use super::loops::Turns;
 use super::{Flow, Machine, Pools, Symbolic};
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Arith, Bounds, Build, EMPTY, Op, Over, Reg, Step, Word};
-use crate::engine::circuit::{Columns, Entry, Form, Order, Segment, Update, Wire};
+use crate::core::ir::{Arith, Build, Op, Over, Reg, Step, Word};
+use crate::engine::circuit::{Columns, Entry, Form, Segment, Wire};
 
 /// How many selections between lists are made branches around a loop.
 const MOST_SPLITS: u32 = 3;
 /// The most known lists that a loop is written out for, and the most items in them all.
 const MOST_LISTS: (usize, usize) = (4, 48);
-/// How many times a turn is traced to find all that it writes.
-const MOST_PROBES: u32 = 4;
 
 #[derive(Clone, Copy)]
-struct Each<'w> {
-    again: Reg,
-    item: Reg,
-    body: &'w [Step],
-    span: Span,
+pub(super) struct Each<'w> {
+    pub again: Reg,
+    pub item: Reg,
+    pub body: &'w [Step],
+    pub span: Span,
     /// The list as it was read, for its checks.
-    list: Symbolic,
-}
-
-/// A loop whose turns can be taken in any order.
-struct Fold {
-    updates: Vec<(usize, Update)>,
-    rolls: bool,
-}
-
-impl Fold {
-    fn cells(&self, kind: Update) -> impl Iterator<Item = usize> {
-        self.updates.iter().filter(move |(_, update)| *update == kind).map(|(cell, _)| *cell)
-    }
+    pub list: Symbolic,
 }
 
 impl Machine<'_> {
@@ -67,7 +51,10 @@ impl Machine<'_> {
                 return self.each_among(each, list, &lists);
             }
             let fold = quiet.then(|| self.as_fold(each, list)).transpose()?.flatten();
-            let list = match fold.is_some_and(|fold| fold.cells(Update::Chain).next().is_none()) {
+            if fold.as_ref().map_or(Ok(false), |fold| self.fold_by_totals(each, fold, list))? {
+                return Ok(());
+            }
+            let list = match fold.is_some_and(|fold| !fold.makes_lists()) {
                 true => self.circuit.op(&Op::Build(Build::AnyOrder), &[list], &mut self.world.heap),
                 false => list,
             };
@@ -97,7 +84,7 @@ impl Machine<'_> {
         self.in_order(each, &entries)
     }
 
-    fn is_worth_sorting(&self, segment: &Segment) -> bool {
+    pub(super) fn is_worth_sorting(&self, segment: &Segment) -> bool {
         self.circuit.is_worth_sorting(&segment.entries, self.tracing.pools == Pools::Sorted)
     }
 
@@ -125,13 +112,13 @@ impl Machine<'_> {
         )
     }
 
-    fn turn(&mut self, each: Each, item: Wire) -> Flow {
+    pub(super) fn turn(&mut self, each: Each, item: Wire) -> Flow {
         self.write(each.item, Symbolic { wire: item, ..each.list });
         self.block(each.body)
     }
 
     /// Takes a turn for each copy of an entry's item, until the loop is broken.
-    fn entry(&mut self, each: Each, entry: Entry) -> Flow {
+    pub(super) fn entry(&mut self, each: Each, entry: Entry) -> Flow {
         if !self.circuit.is_single(&entry) {
             return self
                 .count_off(each, entry.count, 0, &|machine, _| machine.turn(each, entry.item));
@@ -146,7 +133,7 @@ impl Machine<'_> {
         )
     }
 
-    fn in_order(&mut self, each: Each, entries: &[Entry]) -> Flow {
+    pub(super) fn in_order(&mut self, each: Each, entries: &[Entry]) -> Flow {
         let (size, most, mut growing, mut taken) =
             (self.circuit.size(), self.most_unrolled(), 0, 0);
         let going = |machine: &Machine, taken| {
@@ -245,153 +232,5 @@ impl Machine<'_> {
         });
         self.cells.truncate(going);
         flow
-    }
-
-    /// Traces a turn on inputs that stand for all that it changes, to see whether order matters.
-    fn as_fold(&mut self, each: Each, items: Wire) -> Flow<Option<Fold>> {
-        let id = each.body.as_ptr().addr();
-        if self.ordered_loops.contains(&id) {
-            return Ok(None);
-        }
-        let length = self.circuit.op(&Op::Length, &[items], &mut self.world.heap);
-        let last = self.circuit.range(length).high - 1;
-        let index = Wire::Node(self.circuit.input(Bounds { low: 0, high: last }));
-        let item = self.circuit.op(&Op::Item, &[items, index], &mut self.world.heap);
-        let mut cells: Vec<usize> = Vec::new();
-        for _ in 0..MOST_PROBES {
-            let (mark, rolled) = (self.watch(), self.rolls);
-            let before = Vec::from_iter(cells.iter().map(|_| self.circuit.input(Bounds::ANY)));
-            cells.iter().zip(&before).for_each(|(&cell, &id)| {
-                self.set_cell(cell, Symbolic { wire: Wire::Node(id), ..each.list })
-            });
-            let flow = self.turn(each, item);
-            let (stops, item_cell) =
-                (self.roots.len() > mark.roots, self.frame + each.item.0 as usize);
-            self.drop_effects(mark);
-            let mut writes =
-                self.take_back(mark, flow, &[each.body])?.filter(|_| !stops).unwrap_or_default();
-            writes.retain(|write| write.0 != item_cell && write.1.wire != self.cells[write.0].wire);
-            let (written, after): (Vec<_>, Vec<_>) =
-                writes.into_iter().map(|(cell, content)| (cell, content.wire)).unzip();
-            if stops || written.contains(&(self.frame + each.again.0 as usize)) {
-                break;
-            } else if written != cells {
-                cells = written;
-            } else if let Some(updates) = self.circuit.updates(&before, &after) {
-                return Ok(Some(Fold {
-                    updates: cells.into_iter().zip(updates).collect(),
-                    rolls: self.rolls > rolled,
-                }));
-            } else {
-                break;
-            }
-        }
-        self.ordered_loops.insert(id);
-        Ok(None)
-    }
-
-    /// Takes the turns of one segment, in whatever order is cheapest.
-    fn fold(&mut self, each: Each, fold: &Fold, mut segment: Segment) -> Flow {
-        let chains = Vec::from_iter(fold.cells(Update::Chain));
-        self.rerolls |= fold.rolls && !chains.is_empty() && self.is_worth_sorting(&segment);
-        if matches!(self.tracing.pools, Pools::Together | Pools::Sorted)
-            && self.is_worth_sorting(&segment)
-        {
-            if chains.is_empty() {
-                segment = Segment {
-                    entries: self.circuit.sort_words(&segment.entries, false),
-                    order: None,
-                };
-            } else {
-                let list = self.circuit.arranged(segment.clone(), &mut self.world.heap);
-                let entries = list.and_then(|list| self.circuit.entries(list, &self.world.heap));
-                segment = entries.map_or(segment, |entries| Segment { entries, order: None });
-            }
-        }
-        // The dice of a turn needn't wait for whatever decides that there is a loop at all.
-        let guards = self.guards;
-        if self.tracing.pools == Pools::Apart {
-            (self.guards.dice, self.guards.eager) = (Wire::TRUE, true);
-        }
-        let mark = self.watch();
-        let folded = self.try_folding(each, fold, &segment, &chains);
-        self.guards = guards;
-        if !matches!(folded, Ok(false)) {
-            self.let_stand();
-            return folded.map(drop);
-        }
-        self.abandon(mark);
-        let list = self.circuit.arranged(segment, &mut self.world.heap).unwrap_or(Wire::Unset);
-        let entries = self.circuit.entries(list, &self.world.heap).unwrap_or_default();
-        self.in_order(each, &entries)
-    }
-
-    /// Says whether it could be done: what a turn adds to a chain must stay in sight.
-    fn try_folding(
-        &mut self,
-        each: Each,
-        fold: &Fold,
-        segment: &Segment,
-        chains: &[usize],
-    ) -> Flow<bool> {
-        let before = Vec::from_iter(chains.iter().map(|&cell| self.cell(cell)));
-        let order = segment.order.as_ref().map(|order| Order { keys: Vec::new(), ..order.clone() });
-        let mut made = vec![Segment { entries: Vec::new(), order }; chains.len()];
-        for (n, &entry) in segment.entries.iter().enumerate() {
-            self.keep_within_limits(each.span)?;
-            let at_once = !fold.rolls && !self.circuit.is_single(&entry);
-            let sums = Vec::from_iter(
-                fold.cells(Update::Sum).filter(|_| at_once).map(|cell| (cell, self.cell(cell))),
-            );
-            for cell in sums.iter().map(|sum| sum.0).chain(chains.iter().copied()) {
-                self.set_cell(cell, Symbolic { wire: Wire::Known(EMPTY), ..self.cells[cell] });
-            }
-            let any = self.circuit.arith(Arith::Less, Wire::FALSE, entry.count);
-            self.at(n, |machine| {
-                machine.entry(each, if at_once { Entry { count: any, ..entry } } else { entry })
-            })?;
-            for (cell, old) in sums {
-                let once = self.cell(cell);
-                let more = self.circuit.arith(Arith::Multiply, entry.count, once.wire);
-                let wire = self.circuit.arith(Arith::Add, old.wire, more);
-                self.set_cell(cell, Symbolic { wire, ..once });
-            }
-            for (&cell, made) in chains.iter().zip(&mut made) {
-                let list = self.circuit.op(
-                    &Op::Build(Build::Unchain),
-                    &[self.cell(cell).wire],
-                    &mut self.world.heap,
-                );
-                let added = self
-                    .circuit
-                    .entries(list, &self.world.heap)
-                    .filter(|it| !at_once || it.len() <= 1);
-                let Some(added) = added else { return Ok(false) };
-                for new in added {
-                    let count = if at_once {
-                        self.circuit.select(new.count, entry.count, Wire::FALSE)
-                    } else {
-                        new.count
-                    };
-                    made.entries.push(Entry { count, ..new });
-                    made.order
-                        .iter_mut()
-                        .zip(&segment.order)
-                        .for_each(|(new, old)| new.keys.push(old.keys[n]));
-                }
-            }
-        }
-        for ((&cell, old), made) in chains.iter().zip(before).zip(made) {
-            let Some(list) = self.circuit.arranged(made, &mut self.world.heap) else {
-                return Ok(false);
-            };
-            let wire = self.circuit.op(
-                &Op::Build(Build::LinkAll),
-                &[old.wire, list],
-                &mut self.world.heap,
-            );
-            self.set_cell(cell, Symbolic { wire, ..self.cells[cell] });
-        }
-        Ok(true)
     }
 }

@@ -13,6 +13,7 @@ mod cycle;
 mod deferred;
 mod each;
 mod facts;
+mod fold;
 mod host;
 mod job;
 mod loops;
@@ -37,7 +38,7 @@ pub use world::World;
 
 use crate::core::diagnostic::{Diagnostic, Span};
 use crate::core::ir::{Arg, Function, FunctionId, Program, Reason, Reg, Word};
-use crate::engine::circuit::{Checks, Circuit, Deal, Form, Id, Net, Runnable, Wire};
+use crate::engine::circuit::{Checks, Circuit, Deal, Form, Id, Net, Runnable, Wanted, Wire};
 
 /// How many times over a reaction may set itself off.
 pub const MAX_REACTION_DEPTH: u32 = 64;
@@ -45,6 +46,9 @@ pub const MAX_REACTION_DEPTH: u32 = 64;
 pub const MAX_RUN_DEPTH: u32 = 2_000;
 /// A thread's stack with room for that. Pages that aren't used cost nothing.
 pub const STACK_BYTES: usize = 64 << 20;
+
+/// The most times that a trace is begun again so that its loops carry more totals.
+const MOST_ROUNDS: u32 = 3;
 
 /// Runs a function. Its first registers start as `locals`, which end up holding all of them.
 /// After an error the world is part-way changed.
@@ -90,18 +94,28 @@ pub fn trace<C: Runnable>(job: &Job, tracing: Tracing) -> Result<Trace<C>, Diagn
         Pools::ByField(field) => Some(Deal::ByField(field)),
         _ => None,
     };
-    trace_dealing(job, tracing, deal, Vec::new(), copies::Spares::default())
+    trace_with(job, tracing, Lessons { deal, ..Lessons::default() })
 }
 
-/// The dice of each `tally` in `whole` are all rolled as it begins, and not face by face. Hands of
-/// cards are dealt if there is a `deal`, and that turns out to be enough.
-fn trace_dealing<C: Runnable>(
+/// What earlier traces of a job have shown, each of which was then begun again.
+#[derive(Default)]
+struct Lessons {
+    /// Hands of cards are dealt if there is one, and that turns out to be enough.
+    deal: Option<Deal>,
+    /// The dice of each `tally` here are all rolled as it begins, and not face by face.
+    whole: Vec<Span>,
+    spares: copies::Spares,
+    wanted: Wanted,
+    /// How many traces have wanted more totals.
+    rounds: u32,
+}
+
+fn trace_with<C: Runnable>(
     job: &Job,
     tracing: Tracing,
-    deal: Option<Deal>,
-    whole: Vec<Span>,
-    mut spares: copies::Spares,
+    lessons: Lessons,
 ) -> Result<Trace<C>, Diagnostic> {
+    let Lessons { deal, whole, mut spares, wanted, rounds } = lessons;
     let mut world = job.world.clone();
     let counters = spares.add_to(&mut world, job.program);
     let mut machine = Machine::new(job.program, job.function, &mut world, None, tracing, C::FORM);
@@ -110,6 +124,7 @@ fn trace_dealing<C: Runnable>(
     }
     (machine.views, machine.spares) = (view::Views::new(job.function, whole.clone()), spares);
     machine.circuit.deal_hands(deal);
+    machine.circuit.want_totals(wanted);
     let words = machine.world.slots.iter().chain(&counters).chain(&job.locals);
     machine.cells.extend(words.map(|&word| Symbolic::from(word)));
     machine.frame = machine.world.slots.len() + counters.len();
@@ -124,22 +139,27 @@ fn trace_dealing<C: Runnable>(
         inputs.push(machine.circuit.input_among(words.to_vec()));
         machine.cells[cell].wire = Wire::Node(inputs[inputs.len() - 1]);
     }
-    let mut result = match machine.block(&job.function.body) {
+    let flow = machine.block(&job.function.body);
+    let (wanted, wants_more) = machine.circuit.wanted_totals();
+    let lessons =
+        Lessons { deal, whole, spares: std::mem::take(&mut machine.spares), wanted, rounds };
+    let mut result = match flow {
         Ok(()) => machine.read(job.function.result),
         Err(Halt::Stopped) => Symbolic::UNSET,
-        Err(Halt::Error(_)) if machine.spares.ran_short => {
-            let spares = std::mem::take(&mut machine.spares);
+        Err(Halt::Error(_)) if lessons.spares.ran_short => {
             drop(machine);
             drop(world);
-            return trace_dealing(job, tracing, deal, whole, spares);
+            return trace_with(job, tracing, lessons);
         }
         Err(Halt::Error(_)) if machine.circuit.has_dealt() => {
-            return trace_dealing(job, tracing, None, whole, machine.spares);
+            return trace_with(job, tracing, Lessons { deal: None, ..lessons });
         }
         Err(Halt::Error(error)) => return Err(*error),
     };
     if let Some(whole) = machine.views.deals_to_roll_whole() {
-        return trace_dealing(job, tracing, deal, whole, machine.spares);
+        return trace_with(job, tracing, Lessons { whole, ..lessons });
+    } else if wants_more && rounds < MOST_ROUNDS {
+        return trace_with(job, tracing, Lessons { rounds: rounds + 1, ..lessons });
     }
     let (mut roots, checks) = machine.finish_roots();
     let checks = machine.circuit.both(checks, result.checks);
@@ -151,9 +171,9 @@ fn trace_dealing<C: Runnable>(
     let live = (has_dealt || !machine.may_fail.is_empty())
         .then(|| machine.circuit.live(result.wire, &roots, checks));
     if live.as_ref().is_some_and(|live| machine.circuit.is_misdealt(live)) {
-        return trace_dealing(job, tracing, None, whole, machine.spares);
+        return trace_with(job, tracing, Lessons { deal: None, ..lessons });
     } else if machine.circuit.wants_highest_first() {
-        return trace_dealing(job, tracing, Some(Deal::FromHighest), whole, machine.spares);
+        return trace_with(job, tracing, Lessons { deal: Some(Deal::FromHighest), ..lessons });
     }
     let skips_checks =
         live.is_some_and(|live| machine.may_fail.iter().any(|&id| !live[id as usize]));

@@ -5,7 +5,9 @@
 //! number that the truth is unlikely to be below. That needs counted work alone.
 //!
 //! A rare state costs as much to solve as a common one. So outside chains, trials that meet are
-//! spread evenly again over the states that were seen.
+//! spread evenly again over the states that were seen. Copies then meet with no help from chance, so
+//! there are two *teams*, which never copy each other, and the states that both have seen give a second
+//! estimate (Lincoln and Petersen's).
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -50,6 +52,7 @@ struct Trials {
     columns: Vec<Vec<Word>>,
     /// A hash of the keys of the regions that each is in.
     contexts: Vec<u64>,
+    teams: Vec<bool>,
     refused: Vec<u32>,
 }
 
@@ -69,22 +72,24 @@ impl Trials {
         Trials {
             columns,
             contexts: picked(&self.contexts, kept),
+            teams: picked(&self.teams, kept),
             refused: picked(&self.refused, kept),
         }
     }
 
-    /// Moves each trial that is in the same state as an earlier one to another of its context, in turn.
+    /// Moves each trial that is in the same state as an earlier one to another of its context and team.
     fn spread(&self, hashes: &[u64]) -> Trials {
         let (mut seen, mut states) = (FxHashSet::default(), FxHashMap::<_, (Vec<_>, _)>::default());
         let (mut from, mut spare) = (Vec::from_iter(0..hashes.len()), Vec::new());
+        let group = |n: usize| (self.contexts[n], self.teams[n]);
         for n in (0..hashes.len()).filter(|&n| self.refused[n] == 0) {
-            match seen.insert(hashes[n]) {
-                true => states.entry(self.contexts[n]).or_insert((Vec::new(), 0)).0.push(n),
+            match seen.insert((hashes[n], self.teams[n])) {
+                true => states.entry(group(n)).or_insert((Vec::new(), 0)).0.push(n),
                 false => spare.push(n),
             }
         }
         for n in spare {
-            if let Some((firsts, moved)) = states.get_mut(&self.contexts[n]) {
+            if let Some((firsts, moved)) = states.get_mut(&group(n)) {
                 // The last to be seen are the rarest.
                 from[n] = firsts[firsts.len() - 1 - *moved % firsts.len()];
                 *moved += 1;
@@ -113,6 +118,15 @@ fn kinds(mut hashes: Vec<u64>) -> (f64, f64) {
     let ([once, twice, _], seen) = (met, met.iter().sum::<f64>());
     // A few more pairs than were seen leave room for chance.
     (seen, seen + once * (once - 1.0).max(0.0) / (2.0 * (twice + 1.0 + twice.sqrt())))
+}
+
+/// How many different ones there are, by how many both teams have seen.
+fn recaptured(hashes: &[u64], teams: &[bool]) -> f64 {
+    let [a, b] = [false, true].map(|team| {
+        FxHashSet::from_iter(hashes.iter().zip(teams).filter(|it| *it.1 == team).map(|it| it.0))
+    });
+    let both = a.intersection(&b).count() as f64;
+    (a.len() * b.len()) as f64 / (both + 1.0 + both.sqrt())
 }
 
 /// How many states a chain has, given those seen and those likely. Only states that trials haven't
@@ -177,7 +191,8 @@ pub fn forecast(
     run: &mut Run,
 ) -> Forecast {
     let columns = inputs.map(|word| vec![word; count]).collect();
-    let trials = Trials { columns, contexts: vec![0; count], refused: vec![0; count] };
+    let teams = (0..count).map(|n| n % 2 == 0).collect();
+    let trials = Trials { columns, teams, contexts: vec![0; count], refused: vec![0; count] };
     let mut forecaster = Forecaster {
         run,
         generator: Generator::new(0, 0),
@@ -247,10 +262,12 @@ impl Forecaster<'_, '_> {
         let (count, width) = (trials.refused.len(), trials.columns.len());
         self.run.spend(count as u64 * (60 + 4 * width as u64))?;
         let hashes = hashed(&trials.contexts, &trials.columns);
+        let mut least = 0.0;
         if self.chain.is_none() {
-            trials = trials.spread(&hashes);
+            (least, trials) = (recaptured(&hashes, &trials.teams), trials.spread(&hashes));
         }
         let (seen, states) = kinds(hashes);
+        let states = states.max(least);
         let (mut drawn, mut ways, mut cached) = (Vec::new(), 1.0, 0.0);
         if let Some(factor) = &stage.factor {
             let columns = Vec::from_iter(factor.keys.iter().map(|&key| trials.column(key)));
@@ -259,7 +276,12 @@ impl Forecaster<'_, '_> {
 
             drawn = self.draw(
                 &factor.kind,
-                Trials { columns, contexts: keys.clone(), refused: Vec::new() },
+                Trials {
+                    columns,
+                    contexts: keys.clone(),
+                    teams: trials.teams.clone(),
+                    refused: Vec::new(),
+                },
                 &mut trials.refused,
             )?;
             let (pairs, keys) = (kinds(hashed(&keys, &drawn)), kinds(keys));
@@ -268,7 +290,7 @@ impl Forecaster<'_, '_> {
         // The states of a chain's own stages are all kept.
         let is_node = self.chain.is_some() && self.depth == 0;
         let states = if is_node { with_unlikely((seen, states)) } else { states };
-        let is_open = states > (count * count) as f64 / 12.0;
+        let is_open = states > (count * count) as f64 / 16.0;
         let states = if is_node { states.min(combinations(&trials).max(seen)) } else { states };
         let (each, bytes) = if is_node { (100.0, 60.0 + 12.0 * ways) } else { (0.0, 24.0) };
         let own = Forecast {
@@ -308,11 +330,7 @@ impl Forecaster<'_, '_> {
             words.resize(count, 0);
             column.copy_to(words);
         }
-        Ok(Trials {
-            columns: cleared,
-            contexts: trials.contexts,
-            refused: self.lanes.refused.clone(),
-        })
+        Ok(Trials { columns: cleared, refused: self.lanes.refused.clone(), ..trials })
     }
 
     /// One outcome of a factor for each trial's key.
@@ -330,6 +348,27 @@ impl Forecaster<'_, '_> {
                 Ok(after.columns)
             }
             FactorKind::Choice(_) => Ok(vec![keys.columns[2].clone()]),
+            // Each way of sharing a pool between its faces is as likely as any other (Pólya's urn).
+            FactorKind::Chance { chance: Chance::Share, idle } => {
+                let [guards, dice, faces] = &keys.columns[..] else {
+                    return Err(Interrupt::TooBig);
+                };
+                self.run.spend(
+                    guards
+                        .iter()
+                        .zip(dice)
+                        .map(|(&guard, &dice)| 4 * (guard * dice).clamp(1, 1 << 32) as u64)
+                        .sum(),
+                )?;
+                let share = |n: usize| {
+                    let show = |shown: Word, die: Word| {
+                        let ball = self.generator.below((faces[n] + die).max(1) as u64);
+                        shown + Word::from(ball as Word <= shown)
+                    };
+                    if guards[n] == 0 { *idle } else { (0..dice[n]).fold(0, show) }
+                };
+                Ok(vec![(0..refused.len()).map(share).collect()])
+            }
             FactorKind::Chance { chance, idle } => {
                 self.latest_dice = chance.span().or(self.latest_dice);
                 let (mut words, mut args) = (vec![*idle; refused.len()], Vec::new());

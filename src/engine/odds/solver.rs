@@ -32,8 +32,8 @@ const BATCH_ROWS: usize = 50_000;
 const CROWDED_ROWS: usize = 500_000;
 /// The work after which a batch is first forecast, and how much more it takes to be again.
 const FORECASTS: (u64, u64) = (5_000_000, 4);
-/// The work of a second forecast, where the first had too few trials to tell.
-const CLOSER_LOOK: u64 = 120_000_000;
+/// The work of further forecasts, for as long as they have too few trials to tell.
+const CLOSER_LOOKS: [u64; 2] = [15_000_000, 120_000_000];
 /// The work after which a forecast also looks for plays that never end.
 const RUNAWAY_WORK: u64 = 150_000_000;
 /// How much less work another way of following pools must promise, to be worth starting again.
@@ -316,8 +316,10 @@ impl<'a> Solver<'a> {
             watch.next_way.set(promises(1.1).then_some(other));
         }
         let better = promises(WORTH_SWITCHING);
-        if own.is_open && !better && !hopeless {
-            own = self.way(way).map_or(own, |way| way.forecast(point, spent.max(CLOSER_LOOK)));
+        for work in CLOSER_LOOKS.into_iter().filter(|&work| !better && work > spent / 2) {
+            if own.is_open && !is_hopeless(own) {
+                own = self.way(way).map_or(own, |way| way.forecast(point, work));
+            }
         }
         watch.verdict.set(match better {
             true => Some(Verdict::TryAnotherWay),

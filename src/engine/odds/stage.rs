@@ -60,6 +60,9 @@ impl<W: Mass> Engine<'_, W> {
         let width = stage.code.results.len();
         let counts = joined(&mut states, factor, &keys, self.cuts_corners);
         self.prepare(&mut states, factor, &keys, &counts, width)?;
+        if !merges {
+            self.fit(self.pairs.saturating_mul(8 * width + size_of::<W>()))?;
+        }
 
         let error = if W::EXACT {
             0.0

@@ -200,7 +200,7 @@ impl Server<'_> {
             let names = self.hook.parameters.iter().map(|param| param.name.text.as_str().into());
             let typed = names.zip(self.params.iter().map(|param| param.ty.clone())).collect();
             let (file, own) = (script.file(), (&*self.hook.name.text, self.uses.span));
-            let boundary = Boundary::new(typed, ty, offers, self.uses.changing.clone());
+            let boundary = Boundary::new(typed, ty, offers, &self.uses);
             if cx.report.count() == cx.earlier_errors {
                 let is_field = |name: &str| cx.scope.has_member(Kinds::MAX, name);
                 cx.report.extend(script.unused(&self.uses, *ty != Type::Unit, &is_field));
@@ -211,6 +211,9 @@ impl Server<'_> {
                 [tape.into()].into_iter().chain(self.params.iter().map(|it| it.arg)).collect();
             let request = cx.code.build(Build::Extern(step), &args);
             cx.code.set(self.request, request);
+            let shared = self.part(cx, Part::Tape);
+            let shared = cx.code.arith(Arith::OrElse, shared, tape);
+            cx.code.set(tape, shared);
             self.explain_notes(cx);
             let checked = self.unless_ended(cx, file);
             cx.code.set(number, checked);

@@ -57,9 +57,11 @@ pub struct Uses {
     pub refuses: bool,
     /// Whether it has a loop, or functions that call each other.
     pub repeats: bool,
+    /// Whether it has the latter.
+    pub(super) recurses: bool,
     /// The places of the dots, brackets and properties that lead to something being changed, as in
     /// `who.harm += 1` or `who.gear.push(x)`. rhai gives one as the place of each read and write.
-    pub changing: FxHashSet<Position>,
+    pub(super) changing: FxHashSet<Position>,
     /// The functions, the hook's own first.
     pub(super) functions: Vec<Arc<ScriptFuncDef>>,
 }
@@ -219,7 +221,7 @@ impl Analysis<'_> {
             }
             match self.uses.functions.iter().position(|known| Arc::ptr_eq(known, own)) {
                 // Every cycle has a call to a function that was reached no later than its caller.
-                Some(index) => self.uses.repeats |= index <= within,
+                Some(index) => self.uses.recurses |= index <= within,
                 None => self.uses.functions.push(own.clone()),
             }
         } else if self.hook.calls.contains(&name) {
@@ -308,6 +310,7 @@ impl Analysis<'_> {
     }
 
     fn finish(mut self) -> Result<Uses, Vec<Diagnostic>> {
+        self.uses.repeats |= self.uses.recurses;
         let mut seen = FxHashSet::default();
         for (field, at) in self.properties {
             let owner = self.owners.get(&at);

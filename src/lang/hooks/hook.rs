@@ -8,7 +8,7 @@ use super::halt::Halt;
 use super::replay::{REPLAY, Replay};
 use super::{Boundary, Ending, Script, fuel, library, sandbox};
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Build, Extern, Heap, Type, Word};
+use crate::core::ir::{Build, Extern, Heap, NONE, Type, Word};
 
 /// The operation from a tape, followed by the hook's arguments, to its next request.
 #[derive(Debug)]
@@ -47,6 +47,11 @@ impl Hook {
             Ok(Err(problem)) => (Halt::Fail(format!("for its result, {problem}")), Position::NONE),
             Err(halted) => halted,
         };
+        let tape = if matches!(halt, Halt::Ask(number, _) if number == Ending::Finished as Word) {
+            NONE
+        } else {
+            replay.shared_tape()
+        };
         let heap = &mut replay.values.heap;
         let (number, span, operands) = match halt.ending(&self.name) {
             Ok((ending, message)) => {
@@ -55,7 +60,7 @@ impl Hook {
             }
             Err((number, operands)) => (number, Span::default(), operands),
         };
-        let parts = [number, heap.pack(&replay.notes.0), span.start.into(), span.end.into()];
+        let parts = [number, heap.pack(&replay.notes.0), span.start.into(), span.end.into(), tape];
         heap.pack(&[&parts[..], &operands].concat())
     }
 }

@@ -166,7 +166,12 @@ fn comparisons(module: &mut Module) {
         }
     }
     for (sign, _, test) in tests {
-        module.set_native_fn(sign, move |a: i64, b: i64| Ok(test(a.cmp(&b))));
+        module.set_native_fn(sign, move |context: NativeCallContext, a: i64, b: i64| {
+            serve(&context, |replay| {
+                replay.comparing([a, b]);
+                Ok(test(a.cmp(&b)))
+            })
+        });
     }
 }
 

@@ -12,6 +12,7 @@
 
 mod analysis;
 mod compare;
+mod compared;
 mod convert;
 mod fuel;
 mod halt;

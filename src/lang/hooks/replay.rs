@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 
+use super::compared::{self, Rolled};
 use super::convert::{Sheet, Values, hint};
 use super::halt::Halt;
 use super::request::Boundary;
 use super::{MOST_NOTES, MOST_REQUESTS, Offer, Service, fuel};
-use crate::core::ir::{Type, Word};
+use crate::core::ir::{EMPTY, NONE, Op, Type, Word};
 
 /// What the engine's functions share while a script runs.
 #[derive(Default)]
@@ -22,6 +23,10 @@ pub struct Replay {
     answered: usize,
     /// The answers to reads that no write or call has followed: offer, sheet and value.
     known: Vec<(usize, Word, Word)>,
+    /// Where the script has called the engine from.
+    at: Position,
+    /// The rolls so far that are only compared.
+    rolls: Vec<Rolled>,
     /// The lines noted since the last answer, and how many there have been in all.
     pub notes: (Vec<Word>, usize),
 }
@@ -36,7 +41,12 @@ pub fn serve<T>(
     context: &NativeCallContext,
     work: impl FnOnce(&mut Replay) -> Result<T, Halt>,
 ) -> Result<T, Box<EvalAltResult>> {
-    REPLAY.with_borrow_mut(work).map_err(|halt| halt.raised_at(context.call_position()))
+    let at = context.call_position();
+    let work = |replay: &mut Replay| {
+        replay.at = at;
+        work(replay)
+    };
+    REPLAY.with_borrow_mut(work).map_err(|halt| halt.raised_at(at))
 }
 
 impl Replay {
@@ -53,6 +63,7 @@ impl Replay {
         sheets.clone_into(&mut self.values.sheets);
         self.values.origins.clear();
         self.known.clear();
+        self.rolls.clear();
         (self.answered, self.notes) = (0, (Vec::new(), 0));
     }
 
@@ -61,10 +72,28 @@ impl Replay {
         let index = self.offer(service);
         let index = index.ok_or_else(|| "the engine can't do this here".to_owned())?;
         let answer = self.answer(index, operands)?;
-        if matches!(service, Service::Call(..)) {
-            self.known.clear();
+        match service {
+            Service::Call(..) => self.known.clear(),
+            Service::Roll => {
+                self.rolls.extend(self.hook.compared.rolled(self.at, self.answered - 1))
+            }
+            _ => {}
         }
         Ok(self.values.show(answer, &self.hook.offers[index].gives, None))
+    }
+
+    /// Hears that two numbers are being compared.
+    pub fn comparing(&mut self, operands: [Word; 2]) {
+        compared::note(&mut self.rolls, self.at, operands);
+    }
+
+    /// See [`Part::Tape`](super::Part::Tape).
+    pub fn shared_tape(&mut self) -> Word {
+        if !compared::settle(&self.rolls, &mut self.tape) {
+            return NONE;
+        }
+        let heap = &mut self.values.heap;
+        self.tape.iter().fold(EMPTY, |chain, &answer| heap.pack(&Op::link(heap, chain, answer)))
     }
 
     /// The type of the answer to a service.

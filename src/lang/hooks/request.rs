@@ -5,6 +5,8 @@ use std::sync::Arc;
 use rhai::Position;
 use rustc_hash::FxHashSet;
 
+use super::Uses;
+use super::compared::Compared;
 use crate::core::ir::{Type, Word};
 
 /// Something that the engine does for a script. Each comment lists the operands.
@@ -50,6 +52,7 @@ pub struct Boundary {
     pub types: Arc<[Type]>,
     /// The places in the script at which a field is read only to be changed.
     pub(super) changing: FxHashSet<Position>,
+    pub(super) compared: Compared,
 }
 
 impl Boundary {
@@ -57,7 +60,7 @@ impl Boundary {
         parameters: Vec<(Arc<str>, Type)>,
         result: &Type,
         offers: Vec<Offer>,
-        changing: FxHashSet<Position>,
+        uses: &Uses,
     ) -> Self {
         let offered = offers.iter().flat_map(|offer| offer.takes.iter().chain([&offer.gives]));
         let mut waiting =
@@ -75,7 +78,14 @@ impl Boundary {
                 _ => {}
             }
         }
-        Boundary { parameters, offers, types: types.into(), changing }
+        let compared = Compared::new(if uses.recurses { &[] } else { &uses.functions });
+        Boundary {
+            parameters,
+            offers,
+            types: types.into(),
+            changing: uses.changing.clone(),
+            compared,
+        }
     }
 }
 
@@ -110,6 +120,8 @@ pub enum Part {
     Start,
     /// The byte after its last.
     End,
+    /// A tape that does as well as the one so far and is shared by more replays, or `none`.
+    Tape,
     /// The first operand. The others follow.
     Operands,
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::ahead::{Ahead, Readers};
 use super::schedule::{Item, schedule};
 use super::{Factor, FactorKind, Loop, Plan, Planning, Stage, Step};
-use crate::core::ir::{Bounds, Op, Word};
+use crate::core::ir::{Op, Word};
 use crate::engine::circuit::{Action, Chance, Code, Cycle, Gate, GateKind, Id, Net, Operand, Wire};
 
 /// Stands for a column that nothing reads.
@@ -46,7 +46,7 @@ impl Lowering {
             inputs: net.inputs.clone(),
             gates,
             results: read.chain(net.results.clone()).collect(),
-            unused: net.unused,
+            ..Net::default()
         };
         let mut items = self.schedule(&rest);
         items.extend(last.iter().map(Item::Gate));
@@ -196,7 +196,7 @@ impl Lowering {
                     GateKind::Action(Action::Op(Op::Select)),
                     vec![body.results[0], arms[0], arms[1]],
                 );
-                clearing.push(Gate { kind, args, outs: vec![self.spare_id], range: Bounds::ANY });
+                clearing.push(Gate { kind, args, outs: vec![self.spare_id] });
                 *result = Wire::Node(self.spare_id);
             }
         }
