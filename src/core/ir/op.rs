@@ -99,10 +99,13 @@ pub enum Build {
 }
 
 /// A pure function that must give some word for any operands, and must end. It adds what each call
-/// costs to [`Heap::effort`].
+/// costs to [`Heap::effort`]. On a path that isn't taken, its first operand may be `NONE`.
 pub trait Extern: Debug + Send + Sync {
     /// `sheets` holds each sheet's name, as text.
     fn call(&self, args: &[Word], heap: &mut Heap, sheets: &[Word]) -> Word;
+
+    /// Whether it could tell which of two sheets comes first.
+    fn orders_sheets(&self) -> bool;
 }
 
 impl PartialEq for dyn Extern {
@@ -201,6 +204,15 @@ impl Op {
 }
 
 impl Build {
+    /// Whether it could tell which of two sheets comes first.
+    pub fn orders_sheets(&self) -> bool {
+        match self {
+            Build::Sorted(ty) | Build::Compare(ty) => ty.has_sheets(),
+            Build::Extern(function) => function.orders_sheets(),
+            _ => false,
+        }
+    }
+
     /// The result, and whether it outgrew its limit.
     pub fn apply(&self, args: &[Word], heap: &mut Heap, sheets: &[Word]) -> (Word, bool) {
         let text = match self {

@@ -89,6 +89,26 @@ impl Heap {
 }
 
 impl Type {
+    /// Whether any of the plain values that it is made of has a `wanted` type.
+    pub fn has_part(&self, wanted: &impl Fn(&Type) -> bool) -> bool {
+        match self {
+            Type::Optional(inner) | Type::List(inner) => inner.has_part(wanted),
+            Type::Tuple(parts) => parts.iter().any(|part| part.has_part(wanted)),
+            Type::Record(def) => def.fields.iter().any(|field| field.ty.has_part(wanted)),
+            _ => wanted(self),
+        }
+    }
+
+    pub fn has_sheets(&self) -> bool {
+        self.has_part(&|part| matches!(part, Type::Sheet(_)))
+    }
+
+    /// Whether the rules may order such values by arithmetic. Sheets go through `Compare`, so that a
+    /// trace can tell whether their order shows.
+    pub fn orders_by_arithmetic(&self) -> bool {
+        self.orders_by_word() && !self.has_sheets()
+    }
+
     /// Whether values of this type order as their words do.
     pub fn orders_by_word(&self) -> bool {
         match self {

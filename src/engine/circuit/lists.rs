@@ -215,6 +215,14 @@ impl Circuit {
         list
     }
 
+    /// Whether a list has a layout of its own, on some side of up to so many selections.
+    fn is_laid_out(&self, list: Wire, selections: u32) -> bool {
+        match self.selection(list).filter(|_| selections > 0) {
+            Some((_, a, b)) => [a, b].iter().any(|&it| self.is_laid_out(it, selections - 1)),
+            None => list.node().is_some_and(|id| self.layouts.contains_key(&id)),
+        }
+    }
+
     fn is_dense(&self, list: Wire) -> bool {
         list.node().and_then(|id| self.layouts.get(&id)).is_some_and(|layout| layout.dense)
     }
@@ -279,12 +287,14 @@ impl Circuit {
 
     /// Keeps a choice between sorted lists as a choice, so that each stays free of its order.
     fn on_each_side(&mut self, build: &Build, args: &[Wire], heap: &mut Heap) -> Option<Wire> {
-        if !matches!(build, Build::Join | Build::Sorted(_) | Build::Reversed | Build::Slice) {
+        if !matches!(
+            build,
+            Build::Join | Build::Sorted(_) | Build::Reversed | Build::Slice | Build::Unique
+        ) {
             return None;
         }
-        let laid_out = |wire: Wire| wire.node().is_some_and(|id| self.layouts.contains_key(&id));
-        let mut selections = args.iter().filter_map(|&arg| self.selection(arg));
-        let (when, ..) = selections.find(|&(_, a, b)| laid_out(a) || laid_out(b))?;
+        let mut laid_out = args.iter().filter(|&&arg| self.is_laid_out(arg, 1));
+        let (when, ..) = laid_out.find_map(|&arg| self.selection(arg))?;
         let [then, otherwise] = [true, false].map(|truth| {
             let side = |&arg: &Wire| match self.selection(arg) {
                 Some((own, then, _)) if own == when && truth => then,
@@ -374,12 +384,16 @@ impl Circuit {
     }
 
     fn position(&mut self, list: Wire, item: Wire, heap: &mut Heap) -> Option<Wire> {
-        if let Some((when, then, otherwise)) =
-            self.selection(list).filter(|it| it.1.node().or(it.2.node()).is_none())
-        {
-            let [then, otherwise] = [then, otherwise]
-                .map(|list| self.op(&Op::Build(Build::Position), &[list, item], heap));
-            return Some(self.select(when, then, otherwise));
+        let by_sides = |it: &(_, Wire, Wire)| {
+            it.1.node().or(it.2.node()).is_none() || self.is_laid_out(list, 3)
+        };
+        if let Some((when, then, otherwise)) = self.selection(list).filter(by_sides) {
+            let op = Op::Build(Build::Position);
+            return Some(self.once(Some(op.clone()), &[list, item], |circuit| {
+                let [then, otherwise] =
+                    [then, otherwise].map(|list| circuit.op(&op, &[list, item], heap));
+                circuit.select(when, then, otherwise)
+            }));
         }
         let entries = self.entries(list, heap).filter(|entries| entries.len() <= MOST_COMPARED)?;
         let possible = self.values(item, heap);

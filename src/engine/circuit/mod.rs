@@ -14,6 +14,7 @@ mod choice;
 mod columns;
 mod counter;
 mod edits;
+mod folded;
 mod folds;
 mod fuse;
 mod graph;
@@ -185,7 +186,8 @@ pub trait Runnable {
 struct ScopeInfo {
     parent: Scope,
     owner: Owner,
-    open: bool,
+    /// How many operations had been folded when it was opened.
+    folded: usize,
     /// How many nodes there were when it was opened.
     start: Id,
 }
@@ -218,14 +220,10 @@ enum CheckSet {
     Both(Checks, Checks),
 }
 
-/// An operation, or with `None` a load, and its operands.
-type Operation = (Option<Op>, Box<[Wire]>);
-
 #[derive(Debug)]
 pub struct Circuit {
     nodes: Vec<Node>,
-    /// What each operation or load came to, after simplifying, and the scope in which that holds.
-    folded: FxHashMap<Operation, (Wire, Scope)>,
+    folded: folded::Folded,
     /// What is known of some lists beyond their entries.
     layouts: FxHashMap<Id, lists::Layout>,
     /// `None` unless hands may be dealt.
@@ -234,6 +232,7 @@ pub struct Circuit {
     steps: FxHashMap<Id, Rc<steps::Steps>>,
     /// What some inputs and carried values can be.
     domains: FxHashMap<Id, Domain>,
+    found_values: values::Found,
     check_sets: Vec<CheckSet>,
     scopes: Vec<ScopeInfo>,
     pub form: Form,
@@ -248,17 +247,18 @@ impl Circuit {
     pub fn new(form: Form, careful: bool) -> Self {
         Circuit {
             nodes: Vec::new(),
-            folded: FxHashMap::default(),
+            folded: folded::Folded::default(),
             check_sets: vec![CheckSet::Both(Checks::NONE, Checks::NONE)],
             layouts: FxHashMap::default(),
             hands: None,
+            found_values: values::Found::default(),
             totals: totals::Totals::default(),
             domains: FxHashMap::default(),
             steps: FxHashMap::default(),
             scopes: vec![ScopeInfo {
                 parent: Scope::default(),
                 owner: Owner::None,
-                open: true,
+                folded: 0,
                 start: 0,
             }],
             form,
@@ -323,7 +323,12 @@ impl Circuit {
     pub fn open_scope(&mut self) {
         let (parent, start) = (self.scope, self.nodes.len() as Id);
         self.scope = Scope(self.scopes.len() as u32);
-        self.scopes.push(ScopeInfo { parent, owner: Owner::None, open: true, start });
+        self.scopes.push(ScopeInfo {
+            parent,
+            owner: Owner::None,
+            folded: self.folded.len(),
+            start,
+        });
     }
 
     /// Begins the side of a branch that is taken when the wire has this truth.
@@ -335,7 +340,10 @@ impl Circuit {
     /// Ends the innermost scope, and gives it.
     pub fn close_scope(&mut self) -> Scope {
         let info = &mut self.scopes[self.scope.0 as usize];
-        info.open = false;
+        // A flat circuit puts each node in the outermost scope that it can be in.
+        if self.form == Form::Branching {
+            self.folded.truncate(info.folded);
+        }
         std::mem::replace(&mut self.scope, info.parent)
     }
 

@@ -1,6 +1,6 @@
 //! Adding a pure operation to the graph, in the simplest form that gives the same value.
 
-use super::{Action, Circuit, Form, Kind, Scope, Wire};
+use super::{Action, Circuit, Form, Kind, Wire};
 use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
 
 /// How many `Select`s deep an operation is pushed in the hope that it folds.
@@ -171,10 +171,15 @@ impl Circuit {
             };
             // Comparing a die before it is selected lets the die itself be forgotten.
             let rolled = |&arm: &Wire| circuit.form == Form::Flat && circuit.is_drawn(arm);
+            // `in` asks of a place in a list only whether it is -1.
+            let is_place = |&arm: &Wire| {
+                circuit.range(arm).low == -1
+                    && (arm.node().is_none() || circuit.selection(arm).is_some())
+            };
             let pushed = match arith {
                 Equal | Unequal if b == Wire::Known(NONE) => true,
                 Equal | Unequal | Less | AtMost => {
-                    arms.iter().all(decided) || arms.iter().all(rolled)
+                    arms.iter().all(decided) || arms.iter().all(rolled) || arms.iter().all(is_place)
                 }
                 OrElse => selection_first,
                 _ => false,
@@ -424,28 +429,5 @@ impl Circuit {
         let scope =
             if self.form == Form::Flat { innermost.unwrap_or_default() } else { self.scope };
         Wire::Node(self.add(Kind::Action(Action::Op(op)), args, range, scope))
-    }
-
-    /// The scope in which what is worked out now can be used again.
-    fn holds_in(&self) -> Scope {
-        if self.form == Form::Flat { Scope::default() } else { self.scope }
-    }
-
-    /// What an operation, or with `None` a load, came to before, or else what `make` gives.
-    pub(super) fn once(
-        &mut self,
-        op: Option<Op>,
-        args: &[Wire],
-        make: impl FnOnce(&mut Self) -> Wire,
-    ) -> Wire {
-        let key = (op, args.into());
-        match self.folded.get(&key) {
-            Some(&(wire, scope)) if self.scopes[scope.0 as usize].open => wire,
-            _ => {
-                let wire = make(self);
-                self.folded.insert(key, (wire, self.holds_in()));
-                wire
-            }
-        }
     }
 }

@@ -1,5 +1,7 @@
 //! The few words that a wire can be, such as the sheets that may be next to act.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Chance, Circuit, Id, Kind, Wire};
@@ -13,6 +15,9 @@ const MOST_CARRIED: usize = 256;
 const NARROW: u64 = 100;
 /// The most nodes that are built afresh when one wire is put in the place of another.
 const MOST_REBUILT: usize = 64;
+
+/// What has been found of each wire: by how deep its items are taken, and how narrow a range is.
+pub(super) type Found = RefCell<FxHashMap<(Wire, usize, u64), Option<Vec<Word>>>>;
 
 /// What a value that a loop carries can be.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,7 +42,8 @@ impl Domain {
 /// The words of both, in order, if they are few.
 fn union(a: Option<Vec<Word>>, b: Option<Vec<Word>>) -> Option<Vec<Word>> {
     let mut words = [a?, b?].concat();
-    words.sort_unstable();
+    // This sort merges two runs that are in order.
+    words.sort();
     words.dedup();
     (words.len() <= MOST_CARRIED).then_some(words)
 }
@@ -68,7 +74,19 @@ impl Circuit {
         narrow: u64,
         heap: &Heap,
     ) -> Option<Vec<Word>> {
-        let (mut words, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut found = self.found_values.borrow_mut();
+        let key = (wire, path.len(), narrow);
+        found.entry(key).or_insert_with(|| self.find_values(wire, path, narrow, heap)).clone()
+    }
+
+    fn find_values(
+        &self,
+        wire: Wire,
+        path: Vec<Bounds>,
+        narrow: u64,
+        heap: &Heap,
+    ) -> Option<Vec<Word>> {
+        let (mut words, mut seen) = (FxHashSet::default(), FxHashSet::default());
         let mut work = vec![(wire, path)];
         while let Some((wire, path)) = work.pop() {
             if seen.len() > MOST_VISITED {
@@ -149,8 +167,8 @@ impl Circuit {
                 _ => return None,
             }
         }
+        let mut words = Vec::from_iter(words);
         words.sort_unstable();
-        words.dedup();
         Some(words)
     }
 

@@ -5,7 +5,8 @@
 //! a sheet like any other, and costs the odds no more than one that the cast gave.
 //!
 //! Spares are named as play would name them, and each path takes them in the order of their
-//! numbers, so that they sort as they would in play too.
+//! numbers, so that they sort as they would in play too. A loop that copies from two crowds has no
+//! such order, and is traced only if nothing sorts sheets.
 
 use std::collections::BTreeMap;
 
@@ -17,15 +18,18 @@ use crate::core::ir::{
     Arg, Arith, Bounds, EMPTY, MAX_SHEETS, Op, Place, Program, Reg, TRAITS_SLOT, Type, Value, Word,
     crowd_name, key, member_name, membership,
 };
-use crate::engine::circuit::{Checks, Entry, Wire};
+use crate::engine::circuit::{Checks, Entry, Form, Wire};
 
 /// The most batches of one trace, each of which costs it a fresh start.
 const MOST_BATCHES: usize = 256;
 /// How far the number of a crowd's copies may be in doubt, for all of them to get spares at once.
 const FEW_IN_DOUBT: Word = 32;
-/// Where it is more in doubt than that, this many get spares, times the depth that is allowed.
-const IN_DOUBT_A_DEPTH: Word = 4;
+/// Where it is more in doubt than that, this many get spares, times the depth that is allowed: in a
+/// flat circuit, and in a branching one, where they cost less than starting again does.
+const IN_DOUBT_A_DEPTH: (Word, Word) = (4, 16);
 const MOST_IN_DOUBT: Word = 256;
+/// In generated code, what is known of the spares of a batch this large is kept once for them all.
+const LARGE_BATCH: Word = 24;
 
 /// How many operations may stand between a swept value and a number of copies that follows it.
 const SWEPT_DEPTH: u32 = 4;
@@ -68,11 +72,26 @@ pub struct Spares {
     batches: Vec<Batch>,
     /// By key, the place of each crowd that has any among the trace's counters.
     crowds: BTreeMap<String, usize>,
+    /// The step, if any, for which the spares no longer stand in the order that they are made in.
+    out_of_order: Option<Span>,
     /// Whether the trace has stopped in order to start again with more.
     pub ran_short: bool,
 }
 
 impl Spares {
+    /// The first sheet of the large batch that this one is in, if it is in one.
+    pub fn leader(&self, sheet: Word) -> Option<Word> {
+        let Batch { first, numbers, .. } = self.batches.iter().rfind(|it| it.first <= sheet)?;
+        (numbers.high - numbers.low >= LARGE_BATCH).then_some(*first)
+    }
+
+    /// Refuses a trace that `orders_sheets` which stand in no order.
+    pub fn check_order(&self, orders_sheets: bool) -> Result<(), Diagnostic> {
+        self.out_of_order
+            .filter(|_| orders_sheets)
+            .map_or(Ok(()), |span| Err(too_many_to_follow(span)))
+    }
+
     /// Adds the spares to a world. Gives what the counters start as, whose cells follow its slots:
     /// the batch that was last taken from, and then each crowd's highest number.
     pub fn add_to(&mut self, world: &mut World, program: &Program) -> Vec<Word> {
@@ -231,7 +250,9 @@ impl Machine<'_> {
         let after = self.circuit.arith(Arith::Add, earlier, count);
         let wire = self.circuit.arith(Arith::Min, after, Wire::Known(top));
         self.set_cell(counter, Symbolic { wire, ..before });
-        self.set_cell(last_batch, (batch as Word).into());
+        if self.spares.out_of_order.is_none() {
+            self.set_cell(last_batch, (batch as Word).into());
+        }
         Ok(self.circuit.list(&entries, &mut self.world.heap))
     }
 
@@ -241,7 +262,9 @@ impl Machine<'_> {
         let (from, more) = (self.circuit.range(before), self.circuit.range(count));
         let least = from.low.saturating_add(more.low);
         let most = from.high.saturating_add(more.high);
-        let allowed = IN_DOUBT_A_DEPTH * Word::from(self.tracing.reaction_depth);
+        let each =
+            if self.circuit.form == Form::Flat { IN_DOUBT_A_DEPTH.0 } else { IN_DOUBT_A_DEPTH.1 };
+        let allowed = each * Word::from(self.tracing.reaction_depth);
         // Some point of a sweep is sure to come to its greatest number.
         let is_asked_for = before.known().is_some()
             && self.circuit.is_swept(count, SWEPT_DEPTH)
@@ -279,9 +302,9 @@ impl Machine<'_> {
                 let own = &mut batches[n].numbers;
                 own.high = numbers.high.max(own.high.saturating_add(own.high - own.low + 1));
             }
-            // A loop that makes copies in two crowds has no order that its sheets could stand in.
             None if batches.iter().any(|batch| batch.site == site && fits(batch)) => {
-                return Err(too_many_to_follow(span).into());
+                self.spares.out_of_order = Some(span);
+                batches.clear();
             }
             None => {
                 // A spare can't be a model, since batches are made in order and may grow.

@@ -156,6 +156,7 @@ fn trace_with<C: Runnable>(
         }
         Err(Halt::Error(error)) => return Err(*error),
     };
+    lessons.spares.check_order(machine.orders_sheets)?;
     if let Some(whole) = machine.views.deals_to_roll_whole() {
         return trace_with(job, tracing, Lessons { whole, ..lessons });
     } else if wants_more && rounds < MOST_ROUNDS {
@@ -288,6 +289,8 @@ struct Machine<'a> {
     has_pools: bool,
     /// Whether a list of rolls is made from another, as rerolling part of a pool does.
     rerolls: bool,
+    /// Whether anything has been traced that can tell which of two sheets comes first.
+    orders_sheets: bool,
     choices: BTreeSet<Arc<str>>,
     views: view::Views<'a>,
     spares: copies::Spares,
@@ -332,6 +335,7 @@ impl<'a> Machine<'a> {
             rolls: 0,
             has_pools: false,
             rerolls: false,
+            orders_sheets: false,
             choices: BTreeSet::new(),
             views: view::Views::default(),
             spares: copies::Spares::default(),

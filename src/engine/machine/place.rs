@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Machine, Symbolic};
-use crate::core::ir::{Arith, Bounds, GLOBALS, Op, Place, Role, Type, Word};
+use crate::core::ir::{Arith, Bounds, GLOBALS, NAME_SLOT, Op, Place, Role, Type, Word};
 use crate::engine::circuit::{Checks, Form, Wire};
 
 /// The most sheets whose known values are selected among, rather than looked up.
@@ -15,13 +15,13 @@ struct Slots {
     index: Wire,
     checks: Checks,
     /// Each slot that it may be, with that slot's sheet and index.
+    /// In generated code, a large batch of spares has only those of its first sheet, which stand for
+    /// the others' too.
     all: Vec<(usize, Word, Word)>,
-}
-
-impl Slots {
-    fn numbers(&self) -> Arc<[usize]> {
-        self.all.iter().map(|slot| slot.0).collect()
-    }
+    /// Every slot that it may be.
+    numbers: Arc<[usize]>,
+    /// Whether it is surely one slot, which stands for no other.
+    is_sure: bool,
 }
 
 impl Machine<'_> {
@@ -41,7 +41,7 @@ impl Machine<'_> {
             Form::Branching => {
                 let at = self.in_memory(place, &slots, self.world.slots.len());
                 let seen = slots.all.iter().map(|slot| self.cells[slot.0].wire).collect();
-                self.circuit.load(at, slots.numbers(), seen)
+                self.circuit.load(at, slots.numbers.clone(), seen)
             }
         };
         Symbolic { wire, checks }
@@ -63,7 +63,7 @@ impl Machine<'_> {
             if is_roster { wire } else { self.circuit.packed_if_long(wire, &mut self.world.heap) };
         let slots = self.slots(place);
         let checks = self.circuit.both(slots.checks, content.checks);
-        let sure = slots.sheet.known().and(slots.index.known()).is_some();
+        let sure = slots.is_sure;
         let olds = Vec::from_iter(slots.all.iter().map(|slot| self.cell(slot.0).wire));
         let news: Vec<Wire> = match self.circuit.form {
             Form::Branching if olds.iter().all(|&old| old == wire) => olds,
@@ -80,7 +80,7 @@ impl Machine<'_> {
                 vec![
                     self.circuit.store(
                         at,
-                        slots.numbers(),
+                        slots.numbers.clone(),
                         wire,
                         bounds.unwrap_or(Bounds::ANY),
                         if sure { Vec::new() } else { olds }
@@ -122,20 +122,28 @@ impl Machine<'_> {
     fn slots(&mut self, place: &Place) -> Slots {
         let (sheet, index) = (self.read(place.sheet), self.read(place.index));
         let indexes = self.candidates(index.wire, place.count.into());
-        let mut all = Vec::new();
+        let (mut all, mut numbers) = (Vec::new(), Vec::new());
+        let mut is_sure = sheet.wire.known().and(index.wire.known()).is_some();
+        let may_share = self.circuit.form == Form::Branching && place.first != NAME_SLOT;
         for sheet in self.candidates(sheet.wire, self.world.sheets()) {
-            all.extend(
-                indexes
-                    .iter()
-                    .filter_map(|&index| Some((self.slot(place, sheet, index)?, sheet, index))),
-            );
+            numbers.extend(indexes.iter().filter_map(|&index| self.slot(place, sheet, index)));
+            let leader = may_share.then(|| self.spares.leader(sheet)).flatten();
+            let sheet = leader.unwrap_or(sheet);
+            is_sure &= leader.is_none();
+            if all.last().is_none_or(|last: &(_, _, _)| last.1 != sheet) {
+                let own = |&index: &Word| Some((self.slot(place, sheet, index)?, sheet, index));
+                all.extend(indexes.iter().filter_map(own));
+            }
         }
         self.steps += all.len() as u64;
+        let checks = self.circuit.both(sheet.checks, index.checks);
         Slots {
             sheet: sheet.wire,
             index: index.wire,
-            checks: self.circuit.both(sheet.checks, index.checks),
+            checks,
             all,
+            numbers: numbers.into(),
+            is_sure,
         }
     }
 

@@ -123,6 +123,8 @@ impl Machine<'_> {
             self.write(to, Symbolic { wire: Wire::Known(word), checks });
             return Ok(());
         }
+        self.orders_sheets |=
+            self.host.is_none() && matches!(op, Op::Build(it) if it.orders_sheets());
         let (mut wires, mut checks) = self.operands(args);
         let (wire, overflow) = if let Some(words) =
             wires.iter().map(|wire| wire.known()).collect::<Option<Vec<_>>>()
@@ -141,9 +143,11 @@ impl Machine<'_> {
             };
             (Wire::Known(word), Wire::Known(overflow.into()))
         } else {
-            if *op == Op::Build(Build::Range) {
-                // A path that isn't taken may have wild bounds, and must not pay for them.
-                wires[1] = self.circuit.select(self.guards.path, wires[1], Wire::Known(NONE));
+            // A path that isn't taken may have wild bounds or a wild tape, and must not pay for them.
+            if let (Op::Build(Build::Range), [_, wild])
+            | (Op::Build(Build::Extern(_)), [wild, ..]) = (op, &mut wires[..])
+            {
+                *wild = self.circuit.select(self.guards.path, *wild, Wire::Known(NONE));
             }
             let overflow =
                 if self.circuit.careful { self.circuit.overflows(op, &wires) } else { Wire::FALSE };

@@ -179,6 +179,8 @@ struct Forecaster<'r, 'a> {
     /// The outermost open loop that the trials are in.
     chain: Option<Span>,
     latest_dice: Option<Span>,
+    /// Whether pools are shared out between faces. That spreads the trials evenly by itself.
+    shares: bool,
     /// How many regions they are in, inside that.
     depth: usize,
 }
@@ -201,6 +203,7 @@ pub fn forecast(
         stages: FxHashMap::default(),
         chain: None,
         latest_dice: None,
+        shares: false,
         depth: 0,
     };
     // Whatever stops the trials, what they have shown so far stands.
@@ -263,7 +266,7 @@ impl Forecaster<'_, '_> {
         self.run.spend(count as u64 * (60 + 4 * width as u64))?;
         let hashes = hashed(&trials.contexts, &trials.columns);
         let mut least = 0.0;
-        if self.chain.is_none() {
+        if self.chain.is_none() && !self.shares {
             (least, trials) = (recaptured(&hashes, &trials.teams), trials.spread(&hashes));
         }
         let (seen, states) = kinds(hashes);
@@ -350,6 +353,7 @@ impl Forecaster<'_, '_> {
             FactorKind::Choice(_) => Ok(vec![keys.columns[2].clone()]),
             // Each way of sharing a pool between its faces is as likely as any other (Pólya's urn).
             FactorKind::Chance { chance: Chance::Share, idle } => {
+                self.shares = true;
                 let [guards, dice, faces] = &keys.columns[..] else {
                     return Err(Interrupt::TooBig);
                 };

@@ -82,6 +82,11 @@ impl Rows {
         self.sealed = self.len;
     }
 
+    /// Frees what looking rows up takes.
+    pub fn close(&mut self) {
+        (self.sealed, self.slots, self.keys) = (self.len, Vec::new(), Vec::new());
+    }
+
     /// Tells `found` the number of the row that each lane holds. New rows are added in order.
     #[inline]
     pub fn intern(

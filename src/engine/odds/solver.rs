@@ -38,6 +38,8 @@ const CLOSER_LOOKS: [u64; 2] = [15_000_000, 120_000_000];
 const RUNAWAY_WORK: u64 = 150_000_000;
 /// How much less work another way of following pools must promise, to be worth starting again.
 const WORTH_SWITCHING: f64 = 3.0;
+/// About the work of tracing the other ways, for each gate of the first.
+const A_GATE: u64 = 15_000;
 
 pub struct Solver<'a> {
     job: &'a Job<'a>,
@@ -296,8 +298,11 @@ impl<'a> Solver<'a> {
         }
         let forecast = |way| self.way(way).map(|it| it.forecast(point, spent / 4));
         let mut own = forecast(way).unwrap_or_default();
-        // Tracing the other ways takes a while, and a first forecast may show that the end is near.
-        let nearly_done = spent < FORECASTS.0 * FORECASTS.1 && own.work < spent as f64;
+        // Tracing the other ways takes a while, and a first forecast may show that the end is near. A
+        // forecast of far less than has been spent already is no ground for starting again.
+        let least = if spent < FORECASTS.0 * FORECASTS.1 { spent } else { spent / 6 };
+        let nearly_done =
+            own.work < least.max(A_GATE * self.first.trace.code.gates.len() as u64) as f64;
         let others =
             (0..).filter(|&n| n != way).take_while(|_| !watch.switched.get() && !nearly_done);
         let others = others.map_while(|n| Some((n, forecast(n)?)));

@@ -92,6 +92,7 @@ impl<W: Mass> Engine<'_, W> {
         }
         self.flush(&layers, &states, factor, &mut batch, &mut sink)?;
         sink.advance(usize::MAX);
+        sink.out.rows.close();
         if let Some((number, cache)) = cache {
             self.caches[number] = Some(cache);
         }

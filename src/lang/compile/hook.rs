@@ -168,10 +168,14 @@ impl Server<'_> {
         services: &[(Service, Span)],
         ty: &Type,
     ) -> Typed {
-        let (tape, again, result) =
-            (cx.code.variable(Arg::Word(EMPTY)), cx.code.variable(ONE), cx.code.variable(ZERO));
+        let (again, result) = (cx.code.variable(ONE), cx.code.variable(ZERO));
+        let mut hook = None;
         let (body, ()) = cx.block(|cx| {
-            let (number, answer) = (cx.code.reg(), cx.code.variable(ZERO));
+            let number = cx.code.reg();
+            // What comes of a roll is kept apart from what comes of a sheet, so that the odds can
+            // work it out once for all the states that make that roll.
+            let (rolls, [rolled, answer]) =
+                (cx.code.variable(ZERO), [ZERO; 2].map(|it| cx.code.variable(it)));
             let arm = |cx: &mut Lowerer, of: Word, body| {
                 let (test, when) =
                     cx.block(|cx| cx.code.arith(Arith::Equal, number, Arg::Word(of)));
@@ -189,7 +193,9 @@ impl Server<'_> {
                 let (mut takes, outer) = (Vec::new(), std::mem::replace(&mut cx.code.span, *span));
                 let (body, gives) = cx.block(|cx| {
                     let value = self.answer(cx, service, &mut takes);
-                    cx.code.set(answer, value.arg);
+                    let is_roll = matches!(service, Service::Roll | Service::Pool | Service::Pick);
+                    cx.code.set(if is_roll { rolled } else { answer }, value.arg);
+                    cx.code.set(rolls, Arg::Word(is_roll.into()));
                     value.ty
                 });
                 cx.code.span = outer;
@@ -206,24 +212,32 @@ impl Server<'_> {
                 cx.report.extend(script.unused(&self.uses, *ty != Type::Unit, &is_field));
                 cx.report.extend(script.stray_cases(&self.uses, &boundary));
             }
-            let step = Arc::new(Hook::new(script, own, boundary, returns.remove(0)));
-            let args: Vec<_> =
-                [tape.into()].into_iter().chain(self.params.iter().map(|it| it.arg)).collect();
-            let request = cx.code.build(Build::Extern(step), &args);
-            cx.code.set(self.request, request);
-            let shared = self.part(cx, Part::Tape);
-            let shared = cx.code.arith(Arith::OrElse, shared, tape);
-            cx.code.set(tape, shared);
+            let hook = &*hook.insert(Arc::new(Hook::new(script, own, boundary, returns.remove(0))));
             self.explain_notes(cx);
-            let checked = self.unless_ended(cx, file);
+            let (checked, tape) = (self.unless_ended(cx, file), self.part(cx, Part::Tape));
             cx.code.set(number, checked);
             cx.code.chain(arms, Vec::new());
-            cx.code.link(tape, answer.into());
             let going = cx.code.arith(Arith::AtMost, Arg::Word(Offer::number(0)), number);
+            let nexts = [(rolls.into(), rolled), (going, answer)].map(|(when, answer)| {
+                let next = |cx: &mut Lowerer| {
+                    let tape = cx.code.build(Build::Link, &[tape, answer.into()]);
+                    self.replay(cx, hook, tape);
+                };
+                cx.arm(|_| when, next)
+            });
+            cx.code.chain(nexts.into(), Vec::new());
             cx.code.set(again, going);
         });
+        hook.iter().for_each(|hook| self.replay(cx, hook, Arg::Word(EMPTY)));
         cx.code.push(Step::While { again, over: None, body, counted: true, span: self.uses.span });
         Typed::new(result, ty.clone())
+    }
+
+    /// Finds the request that follows a tape.
+    fn replay(&self, cx: &mut Lowerer, hook: &Arc<Hook>, tape: Arg) {
+        let args = Vec::from_iter([tape].into_iter().chain(self.params.iter().map(|it| it.arg)));
+        let request = cx.code.build(Build::Extern(hook.clone()), &args);
+        cx.code.set(self.request, request);
     }
 
     fn part(&self, cx: &mut Lowerer, part: Part) -> Arg {
@@ -317,6 +331,14 @@ impl Server<'_> {
                 let ty =
                     holders.first().map_or(Type::Never, |(_, it)| cx.names.member_type(it, span));
                 let value = self.operand(cx, &ty, takes);
+                let value = if ty == Type::Int && self.uses.added.contains(field) {
+                    let adds = self.operand(cx, &Type::Bool, takes).arg;
+                    let old = cx.underneath(|cx| cx.read_field(sheet.clone(), &named(field)));
+                    let base = cx.code.select(adds, old.arg, ZERO);
+                    Typed::new(cx.code.arith(Arith::Add, base, value.arg), ty)
+                } else {
+                    value
+                };
                 cx.write_field(sheet, &named(field), value);
                 Typed::UNIT
             }

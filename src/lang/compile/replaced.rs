@@ -6,7 +6,6 @@
 use super::call_graph::calls_in;
 use super::definitions::{Definitions, Item, Work};
 use super::prelude::*;
-use super::types::has_part;
 
 #[derive(Default)]
 pub struct HeldBack(FxHashMap<ItemId, Vec<Diagnostic>>);
@@ -35,7 +34,7 @@ impl HeldBack {
         if defaults.any(|default| places().any(|(span, _)| default.span.holds(*span))) {
             return errors;
         }
-        if has_part(&signature.result, &|part| *part == Type::Never) {
+        if signature.result.has_part(&|part| *part == Type::Never) {
             signature.result = Type::Never;
         }
         signature.has_effect = true;

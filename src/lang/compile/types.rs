@@ -75,16 +75,6 @@ pub fn is_vague(ty: &Type) -> bool {
     }
 }
 
-/// Whether any of the plain types that it is made of is `wanted`.
-pub fn has_part(ty: &Type, wanted: &impl Fn(&Type) -> bool) -> bool {
-    match ty {
-        Type::Optional(inner) | Type::List(inner) => has_part(inner, wanted),
-        Type::Tuple(parts) => parts.iter().any(|part| has_part(part, wanted)),
-        Type::Record(def) => def.fields.iter().any(|field| has_part(&field.ty, wanted)),
-        _ => wanted(ty),
-    }
-}
-
 pub fn is_within_limits(ty: &Type) -> bool {
     fn visit(ty: &Type, depth: usize, parts: &mut usize) -> bool {
         *parts += 1;

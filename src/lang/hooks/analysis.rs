@@ -62,6 +62,9 @@ pub struct Uses {
     /// The places of the dots, brackets and properties that lead to something being changed, as in
     /// `who.harm += 1` or `who.gear.push(x)`. rhai gives one as the place of each read and write.
     pub(super) changing: FxHashSet<Position>,
+    /// Those of them at which a field is only added to or taken from, and the names of such fields.
+    pub(super) adding: FxHashSet<Position>,
+    pub added: FxHashSet<Arc<str>>,
     /// The functions, the hook's own first.
     pub(super) functions: Vec<Arc<ScriptFuncDef>>,
 }
@@ -163,6 +166,14 @@ impl Analysis<'_> {
             Stmt::Var(parts, ..) => renamed.push(parts.0.as_str()),
             Stmt::Assignment(parts) => {
                 self.changing(&parts.1.lhs);
+                if let (Some((.., "+=" | "-=", _, _)), Expr::Dot(sides, _, dot)) =
+                    (parts.0.get_op_assignment_info(), &parts.1.lhs)
+                    && let (Expr::Variable(..), Expr::Property(names, at)) =
+                        (&sides.lhs, &sides.rhs)
+                {
+                    self.uses.adding.extend([*dot, *at]);
+                    self.uses.added.insert(names.2.as_str().into());
+                }
                 self.assigned.extend(first_property(&parts.1.lhs).map(|(_, at)| at));
                 renamed.extend(variable(&parts.1.lhs));
             }

@@ -124,10 +124,8 @@ pub fn note(rolls: &mut [Rolled], at: Position, operands: [Word; 2]) {
     tests.for_each(|test| test.other = Some(operands[1 - test.side]));
 }
 
-/// Changes each roll whose comparisons are all known to the number that stands for it, and says
-/// whether that changed the tape.
-pub fn settle(rolls: &[Rolled], tape: &mut [Word]) -> bool {
-    let mut changed = false;
+/// Changes each roll whose comparisons are all known to the number that stands for it.
+pub fn settle(rolls: &[Rolled], tape: &mut [Word]) {
     for Rolled { place, tests } in
         rolls.iter().filter(|it| it.tests.iter().all(|it| it.other.is_some()))
     {
@@ -137,8 +135,6 @@ pub fn settle(rolls: &[Rolled], tape: &mut [Word]) -> bool {
             [0, 1].map(start).into_iter().flatten()
         });
         let own = starts.clone().filter(|&start| start <= tape[*place]).max();
-        let number = own.or_else(|| starts.min().map(|start| start - 1)).unwrap_or(0);
-        changed |= std::mem::replace(&mut tape[*place], number) != number;
+        tape[*place] = own.or_else(|| starts.min().map(|start| start - 1)).unwrap_or(0);
     }
-    changed
 }

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use rhai::{CallFnOptions, Dynamic, Engine, Position, Scope};
 
 use super::halt::Halt;
-use super::replay::{REPLAY, Replay};
-use super::{Boundary, Ending, Script, fuel, library, sandbox};
+use super::replay::{REPLAY, Replay, Write};
+use super::{Boundary, Ending, Offer, Script, fuel, library, sandbox};
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Build, Extern, Heap, NONE, Type, Word};
+use crate::core::ir::{Build, Extern, Heap, NONE, Op, Type, Word};
 
 /// The operation from a tape, followed by the hook's arguments, to its next request.
 #[derive(Debug)]
@@ -41,17 +41,16 @@ impl Hook {
         engine
     }
 
+    /// The first request of a replay. A write's tape is a link that no chain has, and that holds only
+    /// the next request. So whatever led to a hook's last writes is forgotten.
     fn request(&self, outcome: Result<Dynamic, (Halt, Position)>, replay: &mut Replay) -> Word {
         let (halt, position) = match outcome.map(|value| replay.values.word(&value, &self.result)) {
             Ok(Ok(result)) => (Halt::Ask(Ending::Finished as Word, vec![result]), Position::NONE),
             Ok(Err(problem)) => (Halt::Fail(format!("for its result, {problem}")), Position::NONE),
             Err(halted) => halted,
         };
-        let tape = if matches!(halt, Halt::Ask(number, _) if number == Ending::Finished as Word) {
-            NONE
-        } else {
-            replay.shared_tape()
-        };
+        let goes_on = matches!(halt, Halt::Ask(number, _) if number >= Offer::number(0));
+        let tape = if goes_on { replay.shared_tape() } else { NONE };
         let heap = &mut replay.values.heap;
         let (number, span, operands) = match halt.ending(&self.name) {
             Ok((ending, message)) => {
@@ -60,8 +59,15 @@ impl Hook {
             }
             Err((number, operands)) => (number, Span::default(), operands),
         };
-        let parts = [number, heap.pack(&replay.notes.0), span.start.into(), span.end.into(), tape];
-        heap.pack(&[&parts[..], &operands].concat())
+        let pack = |heap: &mut Heap, (number, operands, notes): &Write, span: Span, tape| {
+            let parts = [*number, heap.pack(notes), span.start.into(), span.end.into(), tape];
+            heap.pack(&[&parts[..], operands].concat())
+        };
+        let last = pack(heap, &(number, operands, std::mem::take(&mut replay.notes.0)), span, tape);
+        replay.writes.iter().rev().fold(last, |next, write| {
+            let tape = heap.pack(&[NONE, next, 0]);
+            pack(heap, write, Span::default(), tape)
+        })
     }
 }
 
@@ -70,8 +76,19 @@ const START: u64 = 2_000;
 const OPERATION: u64 = 80;
 
 impl Extern for Hook {
+    fn orders_sheets(&self) -> bool {
+        let Boundary { parameters, offers, .. } = &*self.boundary;
+        let given = parameters.iter().map(|it| &it.1).chain(offers.iter().map(|it| &it.gives));
+        !matches!(Vec::from_iter(given.filter(|ty| ty.has_sheets()))[..], [] | [Type::Sheet(_)])
+    }
+
     fn call(&self, args: &[Word], heap: &mut Heap, sheets: &[Word]) -> Word {
-        let Some((&tape, arguments)) = args.split_first() else { return 0 };
+        let Some((&tape, arguments)) = args.split_first().filter(|it| *it.0 != NONE) else {
+            return 0;
+        };
+        if let &[NONE, next, 0] = heap.items(Op::item(heap, tape, 0)) {
+            return next;
+        }
         fuel::start();
         let (tape, _) = Build::Unchain.apply(&[tape], heap, sheets);
         let arguments: Vec<_> = REPLAY.with_borrow_mut(|replay| {

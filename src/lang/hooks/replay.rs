@@ -10,7 +10,7 @@ use super::convert::{Sheet, Values, hint};
 use super::halt::Halt;
 use super::request::Boundary;
 use super::{MOST_NOTES, MOST_REQUESTS, Offer, Service, fuel};
-use crate::core::ir::{EMPTY, NONE, Op, Type, Word};
+use crate::core::ir::{EMPTY, Op, Type, Word};
 
 /// What the engine's functions share while a script runs.
 #[derive(Default)]
@@ -25,11 +25,18 @@ pub struct Replay {
     known: Vec<(usize, Word, Word)>,
     /// Where the script has called the engine from.
     at: Position,
+    /// Whether a read has given 0, so that the write which follows has what is to be added.
+    is_adding: bool,
     /// The rolls so far that are only compared.
     rolls: Vec<Rolled>,
+    /// The writes past the end of the tape. They have no answers, so the script has run on.
+    pub writes: Vec<Write>,
     /// The lines noted since the last answer, and how many there have been in all.
     pub notes: (Vec<Word>, usize),
 }
+
+/// A request's number and operands, and the lines that were noted before it.
+pub type Write = (Word, Vec<Word>, Vec<Word>);
 
 thread_local! {
     /// rhai's functions can't borrow from their caller, so the heap is swapped in here.
@@ -64,6 +71,8 @@ impl Replay {
         self.values.origins.clear();
         self.known.clear();
         self.rolls.clear();
+        self.writes.clear();
+        self.is_adding = false;
         (self.answered, self.notes) = (0, (Vec::new(), 0));
     }
 
@@ -89,9 +98,7 @@ impl Replay {
 
     /// See [`Part::Tape`](super::Part::Tape).
     pub fn shared_tape(&mut self) -> Word {
-        if !compared::settle(&self.rolls, &mut self.tape) {
-            return NONE;
-        }
+        compared::settle(&self.rolls, &mut self.tape);
         let heap = &mut self.values.heap;
         self.tape.iter().fold(EMPTY, |chain, &answer| heap.pack(&Op::link(heap, chain, answer)))
     }
@@ -170,6 +177,14 @@ impl Replay {
             return Ok(self.values.show(name, &Type::Text, None));
         }
         let (index, known) = self.reading(sheet, field, at)?;
+        if self.hook.adding.contains(&at)
+            && let Some(write) =
+                self.offer(&Service::Write(self.parameter_of(sheet)?, field.into()))
+            && self.hook.offers[write].takes.len() > 2
+        {
+            self.is_adding = true;
+            return Ok(Dynamic::from_int(0));
+        }
         let word = known.map_or_else(|| self.answer(index, &[&Dynamic::from(sheet)]), Ok)?;
         self.known.extend(known.is_none().then_some((index, sheet.word, word)));
         Ok(self.values.show(word, &self.hook.offers[index].gives, None))
@@ -199,7 +214,15 @@ impl Replay {
             let (name, _) = &self.hook.parameters[parameter];
             format!("it changes `{name}.{field}`, which isn't listed after `changes`")
         })?;
-        self.answer(index, &[&Dynamic::from(sheet), value])?;
+        let adds = std::mem::take(&mut self.is_adding).into();
+        match self.answer(index, &[&Dynamic::from(sheet), value, &adds]) {
+            Err(Halt::Ask(number, operands)) => {
+                self.writes.push((number, operands, std::mem::take(&mut self.notes.0)));
+                self.tape.push(0);
+                self.answer(index, &[])?
+            }
+            answer => answer?,
+        };
         self.known.clear();
         Ok(())
     }

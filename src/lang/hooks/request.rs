@@ -16,7 +16,8 @@ pub enum Service {
     Read(usize, Arc<str>),
     /// The same as it is stored, for a field with modifiers that is about to be changed: the sheet.
     Stored(usize, Arc<str>),
-    /// The same, written: the sheet and the value.
+    /// The same, written: the sheet and the value. For a number that the script adds to, also whether
+    /// the value is to be added, so that the replay needn't know what was there.
     Write(usize, Arc<str>),
     /// The total of some dice: the dice.
     Roll,
@@ -52,6 +53,8 @@ pub struct Boundary {
     pub types: Arc<[Type]>,
     /// The places in the script at which a field is read only to be changed.
     pub(super) changing: FxHashSet<Position>,
+    /// Those at which it is only added to.
+    pub(super) adding: FxHashSet<Position>,
     pub(super) compared: Compared,
 }
 
@@ -84,6 +87,7 @@ impl Boundary {
             offers,
             types: types.into(),
             changing: uses.changing.clone(),
+            adding: uses.adding.clone(),
             compared,
         }
     }
@@ -120,7 +124,8 @@ pub enum Part {
     Start,
     /// The byte after its last.
     End,
-    /// A tape that does as well as the one so far and is shared by more replays, or `none`.
+    /// What to add the answer to: the tape so far, or one that does as well and is shared by more
+    /// replays.
     Tape,
     /// The first operand. The others follow.
     Operands,

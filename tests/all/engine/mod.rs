@@ -12,6 +12,7 @@ mod hands;
 mod natural;
 mod programs;
 mod questions;
+mod totals;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -446,7 +446,73 @@ fn a_rare_condition_keeps_the_far_corners() {
         }
         let best = sum(take(reversed(sorted(all)), 2))
         given best >= 140
-        best >= 150";
+        best / 10";
     let point = odds(&session(), query, None).unwrap().points.remove(0);
     assert!(point.method == Method::Bounded && point.unresolved < 1e-6, "{point:?}");
+}
+
+#[test]
+fn a_pool_that_explodes_wave_by_wave() {
+    let query = "let wave = pool(8d10); let faces = wave
+        while 10 in wave { wave = pool((count(f for f in wave if f == 10))d10); faces += wave }
+        count(f for f in faces if f >= 8)";
+    assert_close(mean(&session(), query), 8.0 * 0.3 / 0.9);
+}
+
+#[test]
+fn rolling_until_every_face_has_come_up() {
+    let query = "let seen: [int] = []; let rolls = 0
+        while count(seen) < 8 { let f = d8; rolls += 1; if f not in seen { seen += f } }
+        rolls";
+    assert_close(mean(&session(), query), (1..=8).map(|left| 8.0 / f64::from(left)).sum());
+}
+
+#[test]
+fn keeping_one_of_each_face_and_rolling_the_rest_again() {
+    let query = "let faces = pool(7d8)
+        for again in 1..2 { let kept = unique(faces); faces = kept + pool((7 - count(kept))d8) }
+        let run = 0
+        while run + 1 in faces { run += 1 }
+        run";
+    // The chance of holding so many different faces. Any set of that size is as likely as another.
+    let mut held = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+    for _ in 0..3 {
+        let before = std::mem::take(&mut held);
+        for (kept, chance) in before.into_iter().enumerate() {
+            let mut own = [0.0; 9];
+            own[kept] = chance;
+            for _ in kept..7 {
+                for n in (0..8).rev() {
+                    own[n + 1] += own[n] * (8 - n) as f64 / 8.0;
+                    own[n] *= n as f64 / 8.0;
+                }
+            }
+            held.iter_mut().zip(own).for_each(|(sum, more)| *sum += more);
+        }
+    }
+    let run = |(kept, chance): (usize, f64)| chance * kept as f64 / (9 - kept) as f64;
+    assert_close(mean(&session(), query), held.into_iter().enumerate().map(run).sum());
+}
+
+#[test]
+fn the_best_suit_of_a_hand() {
+    let query =
+        "let hand = draw(pack, 7); max(sum(c.rank for c in hand if c.suit == s) for s in Suit)";
+    let holdings = Vec::from_iter((2..=14).powerset().map(|it| (it.len(), it.iter().sum::<u32>())));
+    let at_most = |most: u32| {
+        let sizes = holdings.iter().filter(|it| it.0 <= 7 && it.1 <= most).counts_by(|it| it.0);
+        let hands = std::iter::repeat_n(Vec::from_iter(sizes), 4).multi_cartesian_product();
+        let hands = hands.filter(|suits| suits.iter().map(|it| it.0).sum::<usize>() == 7);
+        hands.map(|suits| suits.iter().map(|it| it.1 as f64).product::<f64>()).sum::<f64>()
+    };
+    let expected = (0..77).map(|most| 1.0 - at_most(most) / 133_784_560.0).sum();
+    assert_close(mean(&game(CARDS, ""), query), expected);
+}
+
+#[test]
+fn large_pools_that_cancel_are_shared_out_in_step() {
+    let query = "let (ours, theirs) = (pool(8d10), pool(8d10))
+        for die in ours { if die in theirs { ours -= die; theirs -= die } }
+        (first(ours) ?? 0) - (first(theirs) ?? 0)";
+    assert_close(mean(&session(), query), 0.0);
 }

@@ -113,6 +113,45 @@ fn many_dice_in_one_roll_are_one_step() {
 }
 
 #[test]
+fn rolls_that_are_only_compared_give_the_odds_of_any_others() {
+    for body in [
+        "if <d6> <= who.coins + 2 { <d3> } else if 3 > <d4> { 7 } else { 8 }",
+        "let r = <d8>; if r == 3 { 1 } else if r >= 6 { <d2> } else if 2 != r { 5 } else { 6 }",
+        "let r = <d6>; let bar = <d3>; if r > bar + 1 { <d2> } else if r < bar { 5 } else { 6 }",
+        "let r = <d6>; if <d2> == 1 && r < 1 + who.coins { return <d2>; } if r > 4 { 8 } else { 9 }",
+        "let r = <d6>; if r > 3 { <d2> + r } else { 0 }",
+        "let r = <d6>; if r > 4 { r = 1; } if <d2> == 1 && r < 3 { 1 } else { 0 }",
+        "let r = <d6>; let n = 0; for i in 1..4 { if r > i { n += <d2>; } } n",
+        "let n = 0; for i in 1..4 { let r = <d4>; if r > i { n += 1; } if r == 1 { n += 10; } } n",
+        "let n = 0; if <d4> > <d4> { n += 1; } if <d4> == <d3> { n += 2; } n + <d2>",
+        "let r = <d4>; let n = if r > 2 { 1 } else { 0 }; for r in 0..3 { if r < 1 + n { n += <d2>; } } n",
+        "beats(2) + beats(beats(3) + 1) + <d2>",
+        "deep(2)",
+    ] {
+        let [compared, added] = ["", " + 0"].map(|more| {
+            let script = format!(
+                "fn h(who) {{ {body} }}
+                fn beats(n) {{ if <d4> > n {{ 2 }} else {{ 0 }} }}
+                fn deep(n) {{ let r = <d4>; (if n > 0 {{ deep(n - 1) }} else {{ 0 }}) + if r > n {{ 1 }} else {{ 0 }} }}"
+            );
+            let script = (2..=8).fold(script, |script, sides| {
+                script.replace(&format!("<d{sides}>"), &format!("(roll(\"d{sides}\"){more})"))
+            });
+            exact(&ok(with_hook("(who: Character) -> int", &script)), "h(wren)")
+        });
+        assert_eq!(compared, added, "{body}");
+    }
+}
+
+#[test]
+fn many_rolls_that_are_only_compared_are_solved() {
+    let script =
+        "fn h(bar) { let n = 0; for i in 0..5 { if roll(\"d100\") <= bar { n += 1; } } n }";
+    let session = ok(with_hook("(bar: int) -> int", script));
+    assert_eq!(exact(&session, "h(50)"), exact(&session, "5d100cs<=50"));
+}
+
+#[test]
 fn division_rounds_down() {
     let session = ok(with_hook(
         "(a: int, b: int) -> [int]",

@@ -206,8 +206,12 @@ impl<'a> Scheduler<'a> {
     fn widen(&mut self, gate: usize) {
         let (top, wanted) = (self.top(), Vec::from_iter(self.unseen(gate)));
         if !wanted.iter().all(|&id| self.sees(top - 1, id)) {
-            // The frame around this one is dissolved with it if it only fed it, and else closed.
-            return if self.live_values(top - 1).is_empty() {
+            // The frame around this one is dissolved with it if it only fed it, or is a roll that
+            // this one follows from, as damage does from a hit. Else it is closed.
+            let (own, outer) = (&self.frames[top], &self.frames[top - 1]);
+            let follows =
+                top > 1 && outer.keys.is_empty() && own.wraps == 0 && !own.keys.is_empty();
+            return if follows || self.live_values(top - 1).is_empty() {
                 self.close(top)
             } else {
                 self.close(top - 1)

@@ -61,6 +61,7 @@ pub struct Module {
     pub endings: Vec<Ending>,
     /// Whether overflow is left to the procedure's own checks.
     pub careful: bool,
+    pub memo_bits: u32,
     /// The slots that a trial may write, in order.
     pub written: Vec<usize>,
     /// The addresses of each of those with its first value, of the procedure's inputs, of a
@@ -173,14 +174,18 @@ pub fn module(procedure: &Procedure, world: &mut World, varied: &[usize], carefu
     let first_values = data.add(written.iter().flat_map(first_value));
     let run = helpers::run(first_values, written.len(), results, data.end(), FUEL);
     let (end, written) = (data.end() + layout::ROOM_BYTES, Vec::from_iter(written));
-    let functions =
-        [helpers::remembered(operands), trial, run].into_iter().chain(unboxed::functions(end));
+    let hooks = services.iter().any(|it| matches!(it.0, Service::Op(Op::Build(Build::Extern(_)))));
+    let memo_bits = if hooks { layout::MEMO_BITS_WITH_HOOKS } else { layout::MEMO_BITS };
+    let functions = [helpers::remembered(operands, memo_bits), trial, run]
+        .into_iter()
+        .chain(unboxed::functions(end));
     let bytes = assemble(functions, data, end);
     Module {
         bytes,
         services,
         endings,
         careful,
+        memo_bits,
         written,
         first_values,
         inputs,

@@ -68,7 +68,7 @@ pub fn look_up(
 }
 
 /// The function [`REMEMBERED`]. Services take their operands at the address `operands`.
-pub fn remembered(operands: u32) -> Function {
+pub fn remembered(operands: u32, bits: u32) -> Function {
     let mut function = Function::new([(1, ValType::I32), (1, ValType::I64)]);
     let (keys, mut code) = (0..=layout::MEMO_OPERANDS as u32, function.instructions());
     let (entry, result) = (keys.end() + 1, keys.end() + 2);
@@ -77,7 +77,7 @@ pub fn remembered(operands: u32) -> Function {
     for key in keys.clone() {
         code.local_get(key).i64_const(GAMMA.wrapping_pow(key + 1)).i64_mul().i64_add();
     }
-    code.i64_const(64 - i64::from(layout::MEMO_BITS)).i64_shr_u().i32_wrap_i64();
+    code.i64_const(64 - i64::from(bits)).i64_shr_u().i32_wrap_i64();
     code.i32_const(layout::MEMO_ENTRY as i32).i32_mul().local_set(entry).i64_const(0);
     keys.clone().for_each(|key| {
         _ = code.local_get(entry).i64_load(field(key)).local_get(key).i64_xor().i64_or()

@@ -16,12 +16,14 @@ pub const PACKS: u32 = 24;
 pub const ROOM: u32 = 32;
 /// Results that the services gave: each entry is a service, its operands and its result.
 pub const MEMO: u32 = 64;
+/// The bits of an entry's number. Hooks have many more results that are worth keeping.
 pub const MEMO_BITS: u32 = 12;
+pub const MEMO_BITS_WITH_HOOKS: u32 = 16;
 pub const MEMO_OPERANDS: usize = 3;
 pub const MEMO_ENTRY: u32 = 8 * (MEMO_OPERANDS as u32 + 2);
 /// The slots of the sheets, and then two spare sheets: one to read as 0, and one to write to.
 /// After them comes what [`Data`] lays out, and then what the services add.
-pub const SLOTS: u32 = MEMO + (MEMO_ENTRY << MEMO_BITS);
+pub const SLOTS: u32 = MEMO + (MEMO_ENTRY << MEMO_BITS_WITH_HOOKS);
 
 /// The most trials that one call runs, and the work after which it starts no more.
 pub const BATCH: usize = 256;

@@ -84,7 +84,10 @@ impl Services {
         (self.pending.start, self.index.1) = (self.shared.module.end, 0);
         self.index.0 = self.pending.reserve(self.index.2);
         write(memory, layout::PACKS, self.index.0.into());
-        memory.copy_to(layout::MEMO, &vec![0; (layout::SLOTS - layout::MEMO) as usize]);
+        memory.copy_to(
+            layout::MEMO,
+            &vec![0; (layout::MEMO_ENTRY << self.shared.module.memo_bits) as usize],
+        );
     }
 
     /// Runs a service on the operands that the code has left for it. Services count from 1.

@@ -149,7 +149,7 @@ impl Emitter<'_> {
                 below(&mut self.code(), WORD, |code| _ = count.push(code));
             }
             (Chance::Total(_), Some(dice)) => self.known_dice(chance, dice),
-            (Chance::Total(_) | Chance::Share, _) => {
+            (Chance::Total(_) | Chance::Pool(_) | Chance::Share, _) => {
                 self.call(Service::Alias(chance), args);
                 let mut code = self.code();
                 code.local_tee(SPARE).i64_eqz().if_(BlockType::Result(ValType::I64));

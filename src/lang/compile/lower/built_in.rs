@@ -155,7 +155,7 @@ fn extreme(cx: &mut Lowerer, call: Call, which: Which) -> Typed {
     }
     let ((values, ty), greatest) = (cx.alike(&call.args, call.hint), which == Which::Max);
     cx.found.graded.extend(graded::enum_name(&ty));
-    let better = |a, b| match ty.orders_by_word() {
+    let better = |a, b| match ty.orders_by_arithmetic() {
         true => cx.code.arith(if greatest { Arith::Max } else { Arith::Min }, a, b),
         false => {
             let rising = cx.ordered(Arith::Less, a, b, &ty);

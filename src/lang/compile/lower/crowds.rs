@@ -2,11 +2,10 @@
 
 use super::*;
 use crate::core::ir::GLOBALS;
-use crate::lang::compile::types::has_part;
 
 /// Whether a value of this type can name a sheet of these kinds.
 fn can_name(ty: &Type, kinds: Kinds) -> bool {
-    has_part(ty, &|part| matches!(part, Type::Sheet(own) if own & kinds != 0))
+    ty.has_part(&|part| matches!(part, Type::Sheet(own) if own & kinds != 0))
 }
 
 impl Lowerer<'_> {

@@ -173,9 +173,9 @@ impl Lowerer<'_> {
             );
             match which {
                 Which::Last => cx.code.set(kept, item),
-                Which::Max if ty.orders_by_word() => cx.code.update(kept, Arith::Max, item),
+                Which::Max if ty.orders_by_arithmetic() => cx.code.update(kept, Arith::Max, item),
                 Which::First if plain => cx.code.update(kept, Arith::OrElse, item),
-                Which::Min if plain && ty.orders_by_word() => {
+                Which::Min if plain && ty.orders_by_arithmetic() => {
                     cx.code.update(kept, Arith::OrElse, item);
                     cx.code.update(kept, Arith::Min, item);
                 }

@@ -177,7 +177,7 @@ impl Lowerer<'_> {
     /// `Less` or `AtMost`, for values of any type.
     pub fn ordered(&mut self, op: Arith, a: Arg, b: Arg, ty: &Type) -> Arg {
         self.found.graded.extend(graded::enum_name(ty));
-        if ty.orders_by_word() {
+        if ty.orders_by_arithmetic() {
             return self.code.arith(op, a, b);
         }
         let order = self.code.build(Build::Compare(ty.clone()), &[a, b]);
