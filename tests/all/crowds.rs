@@ -218,12 +218,36 @@ fn a_rolled_number_of_copies_is_solved() {
 }
 
 #[test]
-fn a_loop_that_copies_two_crowds_is_sampled() {
-    let query = "let n = 0; while d2 == 1 { n += count(copies(pick([ann, goblin]), 1)) }; n == 0";
-    let point = den().odds(query, &OddsOptions::default());
-    let point = point.unwrap().points.remove(0);
-    assert!(matches!(point.method, Method::Sampled { .. }));
-    assert!((point.mean().unwrap() - 0.5).abs() < 0.05);
+fn a_loop_that_copies_two_crowds_is_played_only_if_their_order_shows() {
+    let copying = "let made: [Character] = []; let n = 0
+        while n < 3 { n += d2; made += copies(pick([ann, goblin]), 1) }";
+    let odds = |reader| {
+        let answer = den().odds(&format!("{copying}\n{reader}"), &OddsOptions::default());
+        answer.unwrap().points.remove(0)
+    };
+    let counted = odds("count(unique(made))");
+    assert!(counted.method == Method::Exact && counted.mean() == Some(2.25), "{counted:?}");
+    // Each copy comes after those that were made before it.
+    for reader in ["sorted(made) == made", "made[1] < made[2]", "max(made) == last(made)"] {
+        let ordered = odds(reader);
+        assert!(matches!(ordered.method, Method::Sampled { .. }), "{reader}");
+        assert_eq!(ordered.mean(), Some(1.0), "{reader}");
+    }
+}
+
+#[test]
+fn many_rolled_copies_in_a_loop_each_keep_their_own_state() {
+    let query = "let all: [Character] = []; let rooms = 0
+        while rooms < 12 {
+          let foes = copies(pick([ann, goblin]), d2 + 1)
+          for place, foe in enumerate(foes) { foe.might = place }
+          all += foes
+          rooms += d2
+        }
+        count(it for it in all if it.might == 1) - count(it for it in all if it.might == 2) + all[2].might";
+    let options = SimulateOptions { trials: 2_000, ..Default::default() };
+    let point = den().simulate(query, &options).unwrap().points.remove(0);
+    assert_eq!(Vec::from_iter(point.outcomes.iter().map(|it| it.value.to_string())), ["2"]);
 }
 
 #[test]

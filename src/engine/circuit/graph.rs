@@ -69,7 +69,7 @@ impl<'n> Graph<'n> {
 }
 
 impl Gate {
-    pub(super) fn operation(&self) -> Option<&Op> {
+    pub fn operation(&self) -> Option<&Op> {
         if let GateKind::Action(Action::Op(op)) = &self.kind { Some(op) } else { None }
     }
 

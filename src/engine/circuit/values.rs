@@ -11,6 +11,8 @@ use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
 const MOST_VISITED: usize = 4_000;
 /// The most values that a loop keeps track of for one thing that it carries.
 const MOST_CARRIED: usize = 256;
+/// The most times that the items of a list which a loop carries may grow.
+const MOST_GROWTHS: u8 = 4;
 /// The most numbers of a range that are taken one by one.
 const NARROW: u64 = 100;
 /// The most nodes that are built afresh when one wire is put in the place of another.
@@ -27,10 +29,13 @@ pub struct Domain {
     pub values: Option<Vec<Word>>,
     /// If there are many, and they are lists of a few different items: those, in order.
     pub items: Option<Vec<Word>>,
+    /// How many more times the items may grow. Those that go on growing are given up.
+    growths: u8,
 }
 
 impl Domain {
-    pub const TRUTH: Domain = Domain { range: Bounds::TRUTH, values: None, items: None };
+    pub const TRUTH: Domain =
+        Domain { range: Bounds::TRUTH, values: None, items: None, growths: 0 };
 
     fn all_items(&self, heap: &Heap) -> Option<Vec<Word>> {
         let of_values =
@@ -199,21 +204,33 @@ impl Circuit {
     pub fn input_among(&mut self, words: Vec<Word>) -> Id {
         let range = Bounds::around(words.iter().copied());
         let (id, values) = (self.input(range), union(Some(words), Some(Vec::new())));
-        self.domains.insert(id, Domain { range, values, items: None });
+        self.domains.insert(id, Domain { range, values, ..Domain::TRUTH });
         id
     }
 
     /// A domain that holds `old` and the wire. A range that has to grow does so in a few large
     /// steps, so that a loop is traced only a few times. One of them is to the `likely` range.
-    pub fn widen(&self, old: Option<&Domain>, wire: Wire, likely: Bounds, heap: &Heap) -> Domain {
+    /// Items are kept track of only if it `may_be_list`.
+    pub fn widen(
+        &self,
+        old: Option<&Domain>,
+        wire: Wire,
+        (likely, may_be_list): (Bounds, bool),
+        heap: &Heap,
+    ) -> Domain {
         let (range, values) = (self.range(wire), self.values(wire, heap));
         let Some(old) = old else {
-            let items = values.is_none().then(|| self.item_values(wire, heap));
-            return Domain { range, values, items: union(items.flatten(), Some(Vec::new())) };
+            let items = (values.is_none() && may_be_list).then(|| self.item_values(wire, heap));
+            let items = union(items.flatten(), Some(Vec::new()));
+            return Domain { range, values, items, growths: MOST_GROWTHS };
         };
         let (values, mut range) = (union(values, old.values.clone()), old.range.hull(range));
-        let items = old.all_items(heap).filter(|_| values.is_none());
+        let items = (values.is_none() && may_be_list).then(|| old.all_items(heap)).flatten();
         let items = items.and_then(|old| union(self.item_values(wire, heap), Some(old)));
+        let (items, growths) = match old.growths.checked_sub((items != old.items).into()) {
+            Some(growths) => (items, growths),
+            None => (None, 0),
+        };
         if values.is_none() && range.low < old.range.low {
             range.low =
                 [0, likely.low].into_iter().find(|&low| low <= range.low).unwrap_or(Word::MIN);
@@ -221,7 +238,7 @@ impl Circuit {
         if values.is_none() && range.high > old.range.high && range.high > 1 {
             range.high = if range.high <= likely.high { likely.high } else { Word::MAX };
         }
-        Domain { range, values, items }
+        Domain { range, values, items, growths }
     }
 
     /// `wire` as it would be with `new` in the place of `old`, given that those two are equal.

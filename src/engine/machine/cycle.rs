@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::deferred::Root;
 use super::loops::Turns;
 use super::{Flow, Machine, Symbolic};
-use crate::core::ir::{Arith, Bounds, Build, NONE, Op, Word};
+use crate::core::ir::{Arith, Bounds, Build, NONE, Op, Type, Word};
 use crate::engine::circuit::{Checks, Domain, Entry, Form, Loop, Weights, Wire};
 
 /// The most entries of a list that is carried entry by entry.
@@ -224,7 +224,10 @@ impl Machine<'_> {
         next: Wire,
     ) -> Carry {
         let first = self.cell(cell).wire;
-        let declared = if self.is_in_memory(cell) { self.declared(cell) } else { Bounds::ANY };
+        let (declared, may_be_list) = match cell < self.world.slots.len() {
+            true => (self.declared(cell), matches!(self.field(cell).ty, Type::List(_))),
+            false => (Bounds::ANY, true),
+        };
         let shape = so_far
             .map(|carry| carry.shape)
             .or_else(|| self.circuit.fields(next).map(Shape::Record))
@@ -254,12 +257,14 @@ impl Machine<'_> {
         }
         for wire in [first, next].into_iter().filter(|&wire| wire != Wire::Unset) {
             let new = self.parts(wire, shape, &totals);
-            let wider =
-                |(n, part)| self.circuit.widen(parts.get(n), part, declared, &self.world.heap);
+            let wider = |(n, part)| {
+                let likely = (declared, may_be_list && n == 0 && shape == Shape::Whole);
+                self.circuit.widen(parts.get(n), part, likely, &self.world.heap)
+            };
             parts = new.into_iter().enumerate().map(wider).collect();
         }
         if parts.is_empty() {
-            parts.push(self.circuit.widen(None, Wire::FALSE, declared, &self.world.heap));
+            parts.push(self.circuit.widen(None, Wire::FALSE, (declared, false), &self.world.heap));
             return Carry { shape: Shape::Whole, totals: Vec::new(), parts };
         }
         Carry { shape, totals, parts }

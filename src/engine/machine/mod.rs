@@ -106,6 +106,7 @@ struct Lessons {
     whole: Vec<Span>,
     spares: copies::Spares,
     wanted: Wanted,
+    long_loops: FxHashSet<(usize, usize)>,
     /// How many traces have wanted more totals.
     rounds: u32,
 }
@@ -115,7 +116,7 @@ fn trace_with<C: Runnable>(
     tracing: Tracing,
     lessons: Lessons,
 ) -> Result<Trace<C>, Diagnostic> {
-    let Lessons { deal, whole, mut spares, wanted, rounds } = lessons;
+    let Lessons { deal, whole, mut spares, wanted, long_loops, rounds } = lessons;
     let mut world = job.world.clone();
     let counters = spares.add_to(&mut world, job.program);
     let mut machine = Machine::new(job.program, job.function, &mut world, None, tracing, C::FORM);
@@ -125,6 +126,7 @@ fn trace_with<C: Runnable>(
     (machine.views, machine.spares) = (view::Views::new(job.function, whole.clone()), spares);
     machine.circuit.deal_hands(deal);
     machine.circuit.want_totals(wanted);
+    machine.long_loops = long_loops;
     let words = machine.world.slots.iter().chain(&counters).chain(&job.locals);
     machine.cells.extend(words.map(|&word| Symbolic::from(word)));
     machine.frame = machine.world.slots.len() + counters.len();
@@ -141,8 +143,10 @@ fn trace_with<C: Runnable>(
     }
     let flow = machine.block(&job.function.body);
     let (wanted, wants_more) = machine.circuit.wanted_totals();
-    let lessons =
-        Lessons { deal, whole, spares: std::mem::take(&mut machine.spares), wanted, rounds };
+    let (spares, long_loops) = (std::mem::take(&mut machine.spares), machine.long_loops.clone());
+    // Whether a loop is long depends on how hands and totals are followed, but not on the spares.
+    let long_loops = if spares.ran_short { long_loops } else { FxHashSet::default() };
+    let lessons = Lessons { deal, whole, spares, wanted, long_loops, rounds };
     let mut result = match flow {
         Ok(()) => machine.read(job.function.result),
         Err(Halt::Stopped) => Symbolic::UNSET,

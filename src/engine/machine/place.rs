@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Machine, Symbolic};
-use crate::core::ir::{Arith, Bounds, GLOBALS, NAME_SLOT, Op, Place, Role, Type, Word};
+use crate::core::ir::{Arith, Bounds, Field, GLOBALS, NAME_SLOT, Op, Place, Role, Type, Word};
 use crate::engine::circuit::{Checks, Form, Wire};
 
 /// The most sheets whose known values are selected among, rather than looked up.
@@ -106,9 +106,13 @@ impl Machine<'_> {
 
     /// The range that the rules keep a slot in.
     pub(super) fn declared(&self, slot: usize) -> Bounds {
-        let (sheet, number) = self.world.owner(slot);
-        let field = &self.program.kinds[self.world.kind(sheet)].fields[number];
+        let field = self.field(slot);
         if field.ty == Type::Int { field.bounds } else { Bounds::ANY }
+    }
+
+    pub(super) fn field(&self, slot: usize) -> &Field {
+        let (sheet, number) = self.world.owner(slot);
+        &self.program.kinds[self.world.kind(sheet)].fields[number]
     }
 
     /// The slot that a place is for this sheet and index, if it is one.

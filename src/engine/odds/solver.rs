@@ -39,7 +39,7 @@ const RUNAWAY_WORK: u64 = 150_000_000;
 /// How much less work another way of following pools must promise, to be worth starting again.
 const WORTH_SWITCHING: f64 = 3.0;
 /// About the work of tracing the other ways, for each gate of the first.
-const A_GATE: u64 = 15_000;
+const A_GATE: u64 = 5_000;
 
 pub struct Solver<'a> {
     job: &'a Job<'a>,

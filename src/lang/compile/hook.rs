@@ -205,14 +205,20 @@ impl Server<'_> {
 
             let names = self.hook.parameters.iter().map(|param| param.name.text.as_str().into());
             let typed = names.zip(self.params.iter().map(|param| param.ty.clone())).collect();
-            let (file, own) = (script.file(), (&*self.hook.name.text, self.uses.span));
-            let boundary = Boundary::new(typed, ty, offers, &self.uses);
+            let file = script.file();
+            let boundary = Boundary::new(typed, ty, offers);
             if cx.report.count() == cx.earlier_errors {
                 let is_field = |name: &str| cx.scope.has_member(Kinds::MAX, name);
                 cx.report.extend(script.unused(&self.uses, *ty != Type::Unit, &is_field));
                 cx.report.extend(script.stray_cases(&self.uses, &boundary));
             }
-            let hook = &*hook.insert(Arc::new(Hook::new(script, own, boundary, returns.remove(0))));
+            let hook = &*hook.insert(Arc::new(Hook::new(
+                script,
+                &self.hook.name.text,
+                &self.uses,
+                boundary,
+                returns.remove(0),
+            )));
             self.explain_notes(cx);
             let (checked, tape) = (self.unless_ended(cx, file), self.part(cx, Part::Tape));
             cx.code.set(number, checked);

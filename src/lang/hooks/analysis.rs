@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::convert::read_dice;
 use super::sandbox::Purpose;
-use super::script::{chain, variable, walk};
+use super::tree::{chain, variable, walk};
 use super::{Script, Service, sandbox};
 use crate::core::diagnostic::{Diagnostic, Span, counted};
 use crate::core::ir::Type;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rhai::{ASTNode, Expr, Position, ScriptFuncDef, Stmt};
 use rustc_hash::FxHashMap;
 
-use super::script::{variable, walk};
+use super::tree::{variable, walk};
 use crate::core::ir::Word;
 
 /// What can be told from the script.

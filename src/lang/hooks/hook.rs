@@ -4,9 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use rhai::{CallFnOptions, Dynamic, Engine, Position, Scope};
 
+use super::compared::Compared;
 use super::halt::Halt;
-use super::replay::{REPLAY, Replay, Write};
-use super::{Boundary, Ending, Offer, Script, fuel, library, sandbox};
+use super::replay::{REPLAY, Replay, Sites, Write};
+use super::{Boundary, Ending, Offer, Script, Uses, fuel, library, sandbox};
 use crate::core::diagnostic::Span;
 use crate::core::ir::{Build, Extern, Heap, NONE, Op, Type, Word};
 
@@ -18,6 +19,7 @@ pub struct Hook {
     /// Where to point when rhai gives no place.
     span: Span,
     boundary: Arc<Boundary>,
+    sites: Arc<Sites>,
     result: Type,
     engine: OnceLock<Engine>,
 }
@@ -26,12 +28,24 @@ impl Hook {
     /// The hook whose function has this name and place.
     pub fn new(
         script: Arc<Script>,
-        (name, span): (&str, Span),
+        name: &str,
+        uses: &Uses,
         boundary: Boundary,
         result: Type,
     ) -> Self {
         let (name, boundary) = (name.into(), Arc::new(boundary));
-        Hook { script, name, span, boundary, result, engine: OnceLock::new() }
+        let compared = Compared::new(if uses.recurses { &[] } else { &uses.functions });
+        let sites =
+            Sites { changing: uses.changing.clone(), adding: uses.adding.clone(), compared };
+        Hook {
+            script,
+            name,
+            span: uses.span,
+            boundary,
+            sites: sites.into(),
+            result,
+            engine: OnceLock::new(),
+        }
     }
 
     fn engine(&self) -> Engine {
@@ -92,7 +106,7 @@ impl Extern for Hook {
         fuel::start();
         let (tape, _) = Build::Unchain.apply(&[tape], heap, sheets);
         let arguments: Vec<_> = REPLAY.with_borrow_mut(|replay| {
-            replay.start(&self.boundary, heap.items(tape), arguments, sheets);
+            replay.start((&self.boundary, &self.sites), heap.items(tape), arguments, sheets);
             std::mem::swap(&mut replay.values.heap, heap);
             let typed = arguments.iter().zip(&self.boundary.parameters).enumerate();
             typed.map(|(n, (&word, (_, ty)))| replay.values.show(word, ty, Some(n))).collect()

@@ -23,6 +23,7 @@ mod request;
 mod sandbox;
 mod script;
 mod switches;
+mod tree;
 mod unused;
 
 pub use analysis::{Declaration, Uses};

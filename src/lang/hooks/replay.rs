@@ -4,19 +4,30 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
+use rustc_hash::FxHashSet;
 
-use super::compared::{self, Rolled};
+use super::compared::{self, Compared, Rolled};
 use super::convert::{Sheet, Values, hint};
 use super::halt::Halt;
 use super::request::Boundary;
 use super::{MOST_NOTES, MOST_REQUESTS, Offer, Service, fuel};
 use crate::core::ir::{EMPTY, Op, Type, Word};
 
+/// What is known of some places in a script.
+#[derive(Debug, Default)]
+pub struct Sites {
+    /// Where a field is read only to be changed, and where that is only by adding to it.
+    pub changing: FxHashSet<Position>,
+    pub adding: FxHashSet<Position>,
+    pub compared: Compared,
+}
+
 /// What the engine's functions share while a script runs.
 #[derive(Default)]
 pub struct Replay {
     pub values: Values,
     hook: Arc<Boundary>,
+    sites: Arc<Sites>,
     arguments: Vec<Word>,
     tape: Vec<Word>,
     /// How many answers have been replayed.
@@ -59,12 +70,13 @@ pub fn serve<T>(
 impl Replay {
     pub fn start(
         &mut self,
-        hook: &Arc<Boundary>,
+        (hook, sites): (&Arc<Boundary>, &Arc<Sites>),
         tape: &[Word],
         arguments: &[Word],
         sheets: &[Word],
     ) {
         (self.hook, self.values.types) = (hook.clone(), hook.types.clone());
+        self.sites = sites.clone();
         tape.clone_into(&mut self.tape);
         arguments.clone_into(&mut self.arguments);
         sheets.clone_into(&mut self.values.sheets);
@@ -84,7 +96,7 @@ impl Replay {
         match service {
             Service::Call(..) => self.known.clear(),
             Service::Roll => {
-                self.rolls.extend(self.hook.compared.rolled(self.at, self.answered - 1))
+                self.rolls.extend(self.sites.compared.rolled(self.at, self.answered - 1))
             }
             _ => {}
         }
@@ -165,7 +177,7 @@ impl Replay {
             format!("{} has no field `{field}` that it can read{hint}", self.values.name_of(sheet))
         })?;
         let stored =
-            self.hook.changing.contains(&at).then(|| Service::Stored(parameter, field.into()));
+            self.sites.changing.contains(&at).then(|| Service::Stored(parameter, field.into()));
         let index = stored.and_then(|it| self.offer(&it)).unwrap_or(index);
         let known = self.known.iter().find(|known| (known.0, known.1) == (index, sheet.word));
         Ok((index, known.map(|known| known.2)))
@@ -177,7 +189,7 @@ impl Replay {
             return Ok(self.values.show(name, &Type::Text, None));
         }
         let (index, known) = self.reading(sheet, field, at)?;
-        if self.hook.adding.contains(&at)
+        if self.sites.adding.contains(&at)
             && let Some(write) =
                 self.offer(&Service::Write(self.parameter_of(sheet)?, field.into()))
             && self.hook.offers[write].takes.len() > 2

@@ -2,11 +2,6 @@
 
 use std::sync::Arc;
 
-use rhai::Position;
-use rustc_hash::FxHashSet;
-
-use super::Uses;
-use super::compared::Compared;
 use crate::core::ir::{Type, Word};
 
 /// Something that the engine does for a script. Each comment lists the operands.
@@ -51,20 +46,10 @@ pub struct Boundary {
     pub offers: Vec<Offer>,
     /// The enums and records in all of those, and in the result.
     pub types: Arc<[Type]>,
-    /// The places in the script at which a field is read only to be changed.
-    pub(super) changing: FxHashSet<Position>,
-    /// Those at which it is only added to.
-    pub(super) adding: FxHashSet<Position>,
-    pub(super) compared: Compared,
 }
 
 impl Boundary {
-    pub fn new(
-        parameters: Vec<(Arc<str>, Type)>,
-        result: &Type,
-        offers: Vec<Offer>,
-        uses: &Uses,
-    ) -> Self {
+    pub fn new(parameters: Vec<(Arc<str>, Type)>, result: &Type, offers: Vec<Offer>) -> Self {
         let offered = offers.iter().flat_map(|offer| offer.takes.iter().chain([&offer.gives]));
         let mut waiting =
             Vec::from_iter(parameters.iter().map(|it| &it.1).chain(offered).chain([result]));
@@ -81,15 +66,7 @@ impl Boundary {
                 _ => {}
             }
         }
-        let compared = Compared::new(if uses.recurses { &[] } else { &uses.functions });
-        Boundary {
-            parameters,
-            offers,
-            types: types.into(),
-            changing: uses.changing.clone(),
-            adding: uses.adding.clone(),
-            compared,
-        }
+        Boundary { parameters, offers, types: types.into() }
     }
 }
 

@@ -7,7 +7,7 @@
 use rhai::{ASTNode, Expr, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::script::{chain, variable, walk};
+use super::tree::{chain, variable, walk};
 use super::{Boundary, Script, Service, Uses, sandbox};
 use crate::core::diagnostic::Diagnostic;
 use crate::core::ir::{EnumType, Type};

@@ -4,7 +4,7 @@ use rhai::{ASTFlags, ASTNode, Expr, FnCallExpr, Position, ScriptFuncDef, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sandbox::{Purpose, purpose};
-use super::script::{chain, statements, variable, walk};
+use super::tree::{chain, statements, variable, walk};
 use super::{Script, Uses};
 use crate::core::diagnostic::Diagnostic;
 

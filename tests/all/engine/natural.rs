@@ -510,6 +510,29 @@ fn the_best_suit_of_a_hand() {
 }
 
 #[test]
+fn a_pool_whose_size_varies_is_pushed_and_then_searched() {
+    let query = "let stress = 2; let hits = 0
+        for turn in 1..4 {
+          let faces = pool((3 + stress)d6)
+          if 6 not in faces { faces = [if x == 1 { x } else { d6 } for x in faces] + [d6] }
+          if 1 in faces { stress += 1 }
+          hits += count(x for x in faces if x == 6)
+        }
+        hits";
+    let (mut sizes, mut expected) = ([0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0], 0.0);
+    for _ in 0..4 {
+        for (size, chance) in std::mem::take(&mut sizes).into_iter().enumerate().take(9) {
+            let of = |sixths: f64| (sixths / 6.0).powi(size as i32);
+            expected += chance * (size as f64 / 6.0 + of(5.0) * (0.8 * size as f64 + 1.0) / 6.0);
+            let calm = of(5.0) - of(4.0) + of(4.0) * of(5.0) * 5.0 / 6.0;
+            sizes[size] += chance * calm;
+            sizes[size + 1] += chance * (1.0 - calm);
+        }
+    }
+    assert_close(mean(&session(), query), expected);
+}
+
+#[test]
 fn large_pools_that_cancel_are_shared_out_in_step() {
     let query = "let (ours, theirs) = (pool(8d10), pool(8d10))
         for die in ours { if die in theirs { ours -= die; theirs -= die } }

@@ -144,6 +144,20 @@ fn rolls_that_are_only_compared_give_the_odds_of_any_others() {
 }
 
 #[test]
+fn adding_to_a_field_is_reading_it_and_writing_the_sum() {
+    let [added, written] = [("+=", "-="), ("= who.fever +", "= who.coins -")].map(|(more, less)| {
+        let script = format!(
+            "fn h(who) {{ who.fever {more} roll(\"d8\"); who.coins {less} roll(\"d4\"); who.fever {more} 1;
+                let seen = who.fever; who.fever = 2; who.fever {more} seen / 2; seen }}"
+        );
+        let signature = "(who: Character) -> int changes who.fever, who.coins";
+        exact(&ok(with_hook(signature, &script)), "(h(wren), wren.fever, wren.coins, wren.chills)")
+    });
+    assert!(added.len() > 8, "{added:?}");
+    assert_eq!(added, written);
+}
+
+#[test]
 fn many_rolls_that_are_only_compared_are_solved() {
     let script =
         "fn h(bar) { let n = 0; for i in 0..5 { if roll(\"d100\") <= bar { n += 1; } } n }";

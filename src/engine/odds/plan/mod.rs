@@ -8,6 +8,7 @@
 mod ahead;
 mod lower;
 mod order;
+mod rungs;
 mod schedule;
 
 use std::sync::Arc;

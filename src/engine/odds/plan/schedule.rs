@@ -15,6 +15,9 @@
 //! damage (keyed by the margin), inside the target's new state (keyed by its old one as well). Each
 //! is worked out once for each key. A region that would read all that the one around it holds
 //! could never be used twice, and is dissolved into it.
+//!
+//! Each die of a pool whose size varies has its own guard, that the size is above some number. Such
+//! *rungs* wait as dice do, and open a region keyed by the size, which then holds the whole pool.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -23,6 +26,7 @@ use rustc_hash::FxHashMap;
 
 use super::Planning;
 use super::order::{effects_in_order, guarding_stops};
+use super::rungs::rungs;
 use crate::engine::circuit::{Action, Chance, Gate, GateKind, Id, Net};
 
 /// The most regions that stand open inside one another, and that are wrapped around one roll.
@@ -37,6 +41,11 @@ impl Item<'_> {
     pub fn draws(&self) -> bool {
         !matches!(self, Item::Gate(gate) if !gate.branches())
     }
+}
+
+/// These items as a region, unless they draw nothing.
+fn region(items: Vec<Item>) -> Vec<Item> {
+    if items.iter().any(Item::draws) { vec![Item::Region(items)] } else { items }
 }
 
 #[derive(Default)]
@@ -71,6 +80,8 @@ struct Scheduler<'a> {
     earlier: Vec<Vec<usize>>,
     /// The same, the other way round.
     later: Vec<Vec<usize>>,
+    /// Whether each gate runs only once something waits for it.
+    lazy: Vec<bool>,
     done: Vec<bool>,
     /// The gates that can run and draw nothing.
     ready: BinaryHeap<Reverse<usize>>,
@@ -129,10 +140,11 @@ impl<'a> Scheduler<'a> {
             .iter()
             .filter_map(|wire| wire.node())
             .for_each(|id| values.entry(id).or_default().uses += 1);
-        let ready = (0..gates.len())
-            .filter(|&n| waiting[n] == 0 && !gates[n].branches())
-            .map(Reverse)
-            .collect();
+        let rungs = if planning.in_order { Default::default() } else { rungs(gates) };
+        let is_rung = |gate: &Gate| gate.outs.first().is_some_and(|id| rungs.contains(id));
+        let lazy = Vec::from_iter(gates.iter().map(|gate| gate.branches() || is_rung(gate)));
+        let ready =
+            (0..gates.len()).filter(|&n| waiting[n] == 0 && !lazy[n]).map(Reverse).collect();
         let frames = vec![Frame { values: net.inputs.clone(), ..Frame::default() }];
         Scheduler {
             gates,
@@ -141,6 +153,7 @@ impl<'a> Scheduler<'a> {
             waiting,
             earlier,
             later,
+            lazy,
             done: vec![false; gates.len()],
             ready,
             blocked: Vec::new(),
@@ -176,7 +189,7 @@ impl<'a> Scheduler<'a> {
             gate.outs.iter().flat_map(|id| &self.values[id].readers).chain(&self.later[n])
         {
             self.waiting[reader] -= 1;
-            if self.waiting[reader] == 0 && !self.gates[reader].branches() {
+            if self.waiting[reader] == 0 && !self.lazy[reader] {
                 self.ready.push(Reverse(reader));
             }
         }
@@ -222,7 +235,7 @@ impl<'a> Scheduler<'a> {
             return self.close(top);
         }
         let frame = &mut self.frames[top];
-        frame.items = vec![Item::Region(std::mem::take(&mut frame.items))];
+        frame.items = region(std::mem::take(&mut frame.items));
         frame.keys = keys;
         frame.wraps += 1;
     }
@@ -247,7 +260,7 @@ impl<'a> Scheduler<'a> {
     fn close(&mut self, level: usize) {
         self.live_values(level);
         let frame = self.frames.remove(level);
-        self.frames[level - 1].items.push(Item::Region(frame.items));
+        self.frames[level - 1].items.extend(region(frame.items));
         let moved =
             frame.values.iter().chain(self.frames[level..].iter().flat_map(|frame| &frame.values));
         moved.for_each(|&id| self.values.entry(id).or_default().level -= 1);
@@ -313,8 +326,11 @@ impl<'a> Scheduler<'a> {
 
     /// Runs a gate that draws something, in a new frame where that may pay.
     fn draw(&mut self, n: usize) {
-        self.newest.clear();
         let gate = &self.gates[n];
+        if !gate.branches() && self.top() > 0 && self.unseen(n).next().is_none() {
+            return self.emit(n);
+        }
+        self.newest.clear();
         if (self.planning.exposed)(gate) {
             self.close_down_to(0);
             return self.emit(n);
