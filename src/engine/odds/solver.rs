@@ -292,6 +292,11 @@ impl<'a> Solver<'a> {
             return Ok(());
         }
         watch.next_forecast.set(spent * FORECASTS.1);
+        // The first forecast is only for choosing a way.
+        let is_first = spent < FORECASTS.0 * FORECASTS.1;
+        if is_first && self.first.trace.other_pools.is_empty() {
+            return Ok(());
+        }
         // Plays follow the default strategies, which need not end for best play to.
         if spent > RUNAWAY_WORK && self.settings.best.is_none() {
             probe::look_for_runaways(self.job, spent)?;
@@ -300,7 +305,7 @@ impl<'a> Solver<'a> {
         let mut own = forecast(way).unwrap_or_default();
         // Tracing the other ways takes a while, and a first forecast may show that the end is near. A
         // forecast of far less than has been spent already is no ground for starting again.
-        let least = if spent < FORECASTS.0 * FORECASTS.1 { spent } else { spent / 6 };
+        let least = if is_first { spent } else { spent / 6 };
         let nearly_done =
             own.work < least.max(A_GATE * self.first.trace.code.gates.len() as u64) as f64;
         let others =

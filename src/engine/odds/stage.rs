@@ -3,7 +3,7 @@
 //! The join is never stored. Its pairs go through the lanes a batch at a time, straight into the
 //! next states.
 
-use super::engine::Engine;
+use super::engine::{Engine, MAX_STATE_BYTES};
 use super::factor::Route;
 use super::mass::{Mass, ROUNDING};
 use super::plan::Stage;
@@ -14,6 +14,8 @@ use crate::engine::circuit::{Column, Interrupt, LANES};
 
 /// Past this size, states fill memory that is new to the process, at about a unit of work a byte.
 const CACHED_BYTES: usize = 2 << 20;
+/// Past this size, states that hardly merge are taken to go on growing as they have.
+const TELLING_BYTES: usize = 64 << 20;
 
 /// Pairs of a row and an outcome, waiting for the lanes.
 #[derive(Default)]
@@ -29,6 +31,8 @@ struct Sink<W> {
     /// The groups still to come, the next last, with the rows that they have among the old states.
     groups: Vec<Group<W>>,
     merges: bool,
+    /// How many pairs have come.
+    pairs: usize,
 }
 
 impl<W: Mass> Sink<W> {
@@ -60,9 +64,6 @@ impl<W: Mass> Engine<'_, W> {
         let width = stage.code.results.len();
         let counts = joined(&mut states, factor, &keys, self.cuts_corners);
         self.prepare(&mut states, factor, &keys, &counts, width)?;
-        if !merges {
-            self.fit(self.pairs.saturating_mul(8 * width + size_of::<W>()))?;
-        }
 
         let error = if W::EXACT {
             0.0
@@ -75,6 +76,7 @@ impl<W: Mass> Engine<'_, W> {
             carries: Vec::new(),
             groups,
             merges,
+            pairs: 0,
         };
         let mut batch = Batch::default();
         for (row, (&key, &count)) in keys.iter().zip(&counts).enumerate() {
@@ -216,6 +218,12 @@ impl<W: Mass> Engine<'_, W> {
         let bytes = sink.out.bytes();
         if bytes > CACHED_BYTES {
             self.run.spend(bytes.saturating_sub(before) as u64)?;
+        }
+        sink.pairs += count;
+        let is_telling = bytes > TELLING_BYTES && 2 * sink.out.rows.len() > sink.pairs;
+        if is_telling && (bytes / sink.pairs).saturating_mul(self.pairs) > 2 * MAX_STATE_BYTES {
+            self.peak = self.peak.max(self.pairs / 2);
+            return Err(Interrupt::TooBig);
         }
         self.fit(bytes + states.bytes())
     }

@@ -22,7 +22,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Planning;
 use super::order::{effects_in_order, guarding_stops};
@@ -284,7 +284,8 @@ impl<'a> Scheduler<'a> {
             self.newest.iter().flat_map(|id| &self.values[id].readers).filter(|&&n| !self.done[n]);
         let partners =
             |&n: &usize| self.gates[n].reads().filter_map(|id| self.values[&id].gate).chain([n]);
-        readers.flat_map(partners).filter(is_eager).min()
+        // A long list reads many of them, and is looked through once.
+        FxHashSet::from_iter(readers).into_iter().flat_map(partners).filter(is_eager).min()
     }
 
     /// The earliest gate that waits to read one of the newest values. The dice that a pool has yet
