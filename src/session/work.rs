@@ -246,7 +246,7 @@ impl<'a> Work<'a> {
     fn refusal(&self, unsolved: Option<Unsolved>) -> Diagnostic {
         let what = if self.best.is_some() { "solve for best play" } else { "solve exactly" };
         let error = Diagnostic::new(Kind::Limit, format!("This has too many states to {what}"))
-            .help("ask about fewer dice, fewer sheets or a shorter time, or `simulate` it by the default strategies");
+            .help("ask about fewer dice, cards or sheets, or a shorter time, or `simulate` it by the default strategies");
         match unsolved {
             Some(Unsolved::TooBig(Some(place))) => error.at(place, "most of them arise here"),
             Some(Unsolved::RefusedOnTheWay) => {
