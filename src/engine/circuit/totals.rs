@@ -37,6 +37,8 @@ pub(super) struct Totals {
     /// The loop and the cell of each value that may be a list.
     origins: FxHashMap<Id, (usize, usize)>,
     wanted: Wanted,
+    /// The lists that lack a total, and whether any of those is newly wanted.
+    lacking: Vec<Id>,
     wants_more: bool,
 }
 
@@ -45,9 +47,10 @@ impl Circuit {
         self.totals.wanted = wanted;
     }
 
-    /// The totals that are wanted, and whether this trace has added to them.
-    pub fn wanted_totals(&mut self) -> (Wanted, bool) {
-        (std::mem::take(&mut self.totals.wanted), self.totals.wants_more)
+    /// The totals that are wanted, and the lists that another trace might do without.
+    pub fn wanted_totals(&mut self) -> (Wanted, Vec<Id>) {
+        let Totals { wanted, lacking, wants_more, .. } = std::mem::take(&mut self.totals);
+        (wanted, if wants_more { lacking } else { Vec::new() })
     }
 
     pub fn wanted_of(&self, origin: (usize, usize)) -> Vec<Weights> {
@@ -107,7 +110,7 @@ impl Circuit {
         depth: u32,
     ) -> Option<Wire> {
         if let Some(&origin) = list.node().and_then(|id| self.totals.origins.get(&id)) {
-            self.want(origin, weights);
+            self.want(list, origin, weights);
             return None;
         }
         let (op, args) = self.operation(list).map(|(op, args)| (op.clone(), args.to_vec())).unzip();
@@ -149,12 +152,13 @@ impl Circuit {
     }
 
     /// The length alone is not worth a trace of its own, but comes with any other total.
-    fn want(&mut self, origin: (usize, usize), weights: &Weights) {
+    fn want(&mut self, list: Wire, origin: (usize, usize), weights: &Weights) {
         if *weights != Weights::Ones {
             let wanted = self.totals.wanted.entry(origin).or_insert_with(|| vec![Weights::Ones]);
             let is_new = wanted.len() < MOST_TOTALS && !wanted.contains(weights);
             wanted.extend(is_new.then(|| weights.clone()));
             self.totals.wants_more |= is_new;
+            self.totals.lacking.extend(list.node());
         }
     }
 

@@ -142,7 +142,7 @@ fn trace_with<C: Runnable>(
         machine.cells[cell].wire = Wire::Node(inputs[inputs.len() - 1]);
     }
     let flow = machine.block(&job.function.body);
-    let (wanted, wants_more) = machine.circuit.wanted_totals();
+    let (wanted, lacking) = machine.circuit.wanted_totals();
     let (spares, long_loops) = (std::mem::take(&mut machine.spares), machine.long_loops.clone());
     // Whether a loop is long depends on how hands and totals are followed, but not on the spares.
     let long_loops = if spares.ran_short { long_loops } else { FxHashSet::default() };
@@ -163,8 +163,6 @@ fn trace_with<C: Runnable>(
     lessons.spares.check_order(machine.orders_sheets)?;
     if let Some(whole) = machine.views.deals_to_roll_whole() {
         return trace_with(job, tracing, Lessons { whole, ..lessons });
-    } else if wants_more && rounds < MOST_ROUNDS {
-        return trace_with(job, tracing, Lessons { rounds: rounds + 1, ..lessons });
     }
     let (mut roots, checks) = machine.finish_roots();
     let checks = machine.circuit.both(checks, result.checks);
@@ -173,9 +171,12 @@ fn trace_with<C: Runnable>(
         result = Symbolic::UNSET;
     }
     let has_dealt = machine.circuit.has_dealt();
-    let live = (has_dealt || !machine.may_fail.is_empty())
+    let live = (has_dealt || !machine.may_fail.is_empty() || !lacking.is_empty())
         .then(|| machine.circuit.live(result.wire, &roots, checks));
-    if live.as_ref().is_some_and(|live| machine.circuit.is_misdealt(live)) {
+    let could_do_without = |live: &Vec<bool>| lacking.iter().any(|&list| live[list as usize]);
+    if rounds < MOST_ROUNDS && live.as_ref().is_some_and(could_do_without) {
+        return trace_with(job, tracing, Lessons { rounds: rounds + 1, ..lessons });
+    } else if live.as_ref().is_some_and(|live| machine.circuit.is_misdealt(live)) {
         return trace_with(job, tracing, Lessons { deal: None, ..lessons });
     } else if machine.circuit.wants_highest_first() {
         return trace_with(job, tracing, Lessons { deal: Some(Deal::FromHighest), ..lessons });

@@ -263,10 +263,11 @@ impl Forecaster<'_, '_> {
 
     fn stage(&mut self, stage: &Stage, mut trials: Trials) -> Result<Trials, Interrupt> {
         let (count, width) = (trials.refused.len(), trials.columns.len());
-        self.run.spend(count as u64 * (60 + 4 * width as u64))?;
+        let spreads = self.chain.is_none() && !self.shares;
+        self.run.spend(count as u64 * (if spreads { 100 } else { 60 } + 4 * width as u64))?;
         let hashes = hashed(&trials.contexts, &trials.columns);
         let mut least = 0.0;
-        if self.chain.is_none() && !self.shares {
+        if spreads {
             (least, trials) = (recaptured(&hashes, &trials.teams), trials.spread(&hashes));
         }
         let (seen, states) = kinds(hashes);

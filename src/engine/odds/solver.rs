@@ -33,7 +33,7 @@ const CROWDED_ROWS: usize = 500_000;
 /// The work after which a batch is first forecast, and how much more it takes to be again.
 const FORECASTS: (u64, u64) = (5_000_000, 4);
 /// The work of further forecasts, for as long as they have too few trials to tell.
-const CLOSER_LOOKS: [u64; 2] = [15_000_000, 120_000_000];
+const CLOSER_LOOKS: [u64; 3] = [15_000_000, 45_000_000, 120_000_000];
 /// The work after which a forecast also looks for plays that never end.
 const RUNAWAY_WORK: u64 = 150_000_000;
 /// How much less work another way of following pools must promise, to be worth starting again.
@@ -301,7 +301,7 @@ impl<'a> Solver<'a> {
         if spent > RUNAWAY_WORK && self.settings.best.is_none() {
             probe::look_for_runaways(self.job, spent)?;
         }
-        let forecast = |way| self.way(way).map(|it| it.forecast(point, spent / 4));
+        let forecast = |way| self.way(way).map(|it| it.forecast(point, spent / 6));
         let mut own = forecast(way).unwrap_or_default();
         // Tracing the other ways takes a while, and a first forecast may show that the end is near. A
         // forecast of far less than has been spent already is no ground for starting again.
@@ -326,7 +326,7 @@ impl<'a> Solver<'a> {
             watch.next_way.set(promises(1.1).then_some(other));
         }
         let better = promises(WORTH_SWITCHING);
-        for work in CLOSER_LOOKS.into_iter().filter(|&work| !better && work > spent / 2) {
+        for work in CLOSER_LOOKS.into_iter().filter(|&work| !better && work > 2 * spent) {
             if own.is_open && !is_hopeless(own) {
                 own = self.way(way).map_or(own, |way| way.forecast(point, work));
             }

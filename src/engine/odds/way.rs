@@ -1,6 +1,9 @@
 //! One way of solving a job: a trace of it, and the plan for that.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::engine::Engine;
@@ -32,7 +35,12 @@ pub struct Way<'a> {
     counted_field: Option<usize>,
     /// Whether the plans keep the refusals in order.
     ordered: bool,
+    /// By the point, the trials and the budget. A long plan gets the fewest trials again and again.
+    forecasts: Mutex<FxHashMap<(usize, u64, u64), Made>>,
 }
+
+/// A forecast, and the work that it took.
+type Made = (Forecast, u64);
 
 impl<'a> Way<'a> {
     pub fn new(
@@ -67,7 +75,17 @@ impl<'a> Way<'a> {
         let ordered = ordered && counting.as_ref().is_none_or(|plan| plan.1);
         let (counting, counted_field) = (counting.map(|plan| plan.0), counted_field.flatten());
 
-        Way { job, settings, trace, care, plan, counting, counted_field, ordered }
+        Way {
+            job,
+            settings,
+            trace,
+            care,
+            plan,
+            counting,
+            counted_field,
+            ordered,
+            forecasts: Mutex::default(),
+        }
     }
 
     pub fn run<'r>(&self, budget: u64) -> Run<'r> {
@@ -78,16 +96,21 @@ impl<'a> Way<'a> {
 
     /// What solving a point takes at the least, as far as this much work can show.
     pub fn forecast(&self, point: usize, work: u64) -> Forecast {
-        let plan = self.counting.as_ref().unwrap_or(&self.plan);
-        let (mut run, most) = (self.run(PILOT.1), PILOT.1 + work.max(MOST_FOR_FEWEST));
-        let pilot = forecast(plan, self.job.inputs(point), PILOT.0 as usize, &mut run);
-        let each = (PILOT.1 - run.budget.left()) / PILOT.0 / 2 + 1;
+        let (pilot, spent) = self.forecast_with(point, PILOT.0, PILOT.1);
+        let (each, most) = (spent / PILOT.0 / 2 + 1, PILOT.1 + work.max(MOST_FOR_FEWEST));
         let trials = (work / each).clamp(TRIALS.0, TRIALS.1);
-        if each * trials > most {
-            return pilot;
-        }
-        run.allow(2 * most);
-        forecast(plan, self.job.inputs(point), trials as usize, &mut run)
+        if each * trials > most { pilot } else { self.forecast_with(point, trials, 2 * most).0 }
+    }
+
+    /// The forecast from so many trials within a budget.
+    fn forecast_with(&self, point: usize, trials: u64, budget: u64) -> Made {
+        let made = || self.forecasts.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = made().get(&(point, trials, budget)).copied();
+        known.unwrap_or_else(|| {
+            let (plan, mut run) = (self.counting.as_ref().unwrap_or(&self.plan), self.run(budget));
+            let found = forecast(plan, self.job.inputs(point), trials as usize, &mut run);
+            *made().entry((point, trials, budget)).or_insert((found, budget - run.budget.left()))
+        })
     }
 
     /// The odds of some points, of which there is one for best play or for `counting`.
