@@ -1,10 +1,7 @@
 //! Hands that are dealt from a deck, and lists that are read without being sorted or searched,
 //! against playing every draw.
 
-use dashu_ratio::RBig;
-
-use super::{assert_agree, brute, game};
-use crate::OddsOptions;
+use super::{assert_solved_as_played, game};
 
 const RULES: &str = "enum Suit { cups, wands }
     record Card { rank: int, suit: Suit }
@@ -53,11 +50,7 @@ const READERS: [&str; 20] = [
 
 fn assert_right(query: &str) {
     let session = game(RULES, "[ann]\n[bob]\nspeed = 1\n[cy]\n[di]\nspeed = 1");
-    let listed = brute::list_rolls(&session, query, 20_000);
-    assert!(!listed.fails && listed.missing == RBig::ZERO, "{query}");
-    let odds = session.odds(query, &OddsOptions { never_sample: true, ..Default::default() });
-    let odds = odds.unwrap_or_else(|error| panic!("{query}\n{}", error.render(false)));
-    assert_agree(&odds.points[0], &listed, query);
+    assert_solved_as_played(&session, query);
 }
 
 #[test]

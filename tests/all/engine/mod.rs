@@ -19,7 +19,7 @@ use std::sync::LazyLock;
 
 use dashu_ratio::RBig;
 
-use crate::{Chance, Distribution, Memory, Ruleset, Session, Setup};
+use crate::{Chance, Distribution, Memory, OddsOptions, Ruleset, Session, Setup};
 use brute::{Ending, Listed};
 
 static TRIAL: LazyLock<Ruleset> = LazyLock::new(|| {
@@ -70,4 +70,14 @@ fn assert_agree(point: &Distribution, listed: &Listed, query: &str) {
     }
     let sum = chances.values().fold(RBig::ZERO, |sum, chance| sum + chance);
     assert!(&sum + &error >= RBig::ONE && sum <= RBig::ONE + error, "{query}\nadds up to {sum}");
+}
+
+/// The query is solved, and its odds are those of playing every roll. Gives those plays.
+fn assert_solved_as_played(session: &Session, query: &str) -> Listed {
+    let listed = brute::list_rolls(session, query, 50_000);
+    assert!(!listed.fails && listed.missing == RBig::ZERO, "{query}");
+    let odds = session.odds(query, &OddsOptions { never_sample: true, ..Default::default() });
+    let odds = odds.unwrap_or_else(|error| panic!("{query}\n{}", error.render(false)));
+    assert_agree(&odds.points[0], &listed, query);
+    listed
 }

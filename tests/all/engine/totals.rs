@@ -1,9 +1,7 @@
 //! Lists that grow in loops and are kept as totals, against playing every roll.
 
-use dashu_ratio::RBig;
-
-use super::{assert_agree, brute, chances, game};
-use crate::{OddsOptions, SimulateOptions};
+use super::{assert_solved_as_played, chances, game};
+use crate::SimulateOptions;
 
 const RULES: &str = "deck pack = [1, 1, 2, 3, 3, 4]
     record Card { rank: int, red: bool }
@@ -46,11 +44,7 @@ const READERS: [&str; 14] = [
 /// The odds are those of every roll, and a simulation comes near them.
 fn assert_right(query: &str, trials: u64) {
     let session = game(RULES, "[ann]");
-    let listed = brute::list_rolls(&session, query, 50_000);
-    assert!(!listed.fails && listed.missing == RBig::ZERO, "{query}");
-    let odds = session.odds(query, &OddsOptions { never_sample: true, ..Default::default() });
-    let odds = odds.unwrap_or_else(|error| panic!("{query}\n{}", error.render(false)));
-    assert_agree(&odds.points[0], &listed, query);
+    let listed = assert_solved_as_played(&session, query);
     if trials > 0 {
         let sample = session.simulate(query, &SimulateOptions { trials, ..Default::default() });
         for (ending, share) in chances(&sample.unwrap().points[0]) {
