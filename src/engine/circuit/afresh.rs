@@ -75,6 +75,16 @@ impl Net {
     }
 }
 
+impl Cycle {
+    /// Whether each turn starts from the same state, so that the chain is tiny.
+    pub fn only_retries(&self) -> bool {
+        let (fresh, Net { inputs, results, .. }) = (fresh_columns(self), &self.body);
+        let stays =
+            |&n: &usize| results[n] == Wire::Node(inputs[n]) || results[n].known().is_some();
+        (1..inputs.len()).all(|n| fresh.contains(&n) || stays(&n))
+    }
+}
+
 /// The columns of a loop's state that vary from turn to turn, and that no turn reads.
 fn fresh_columns(Cycle { body, .. }: &Cycle) -> Vec<usize> {
     let results = body.results.iter().filter_map(|wire| wire.node());

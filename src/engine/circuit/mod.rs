@@ -14,6 +14,7 @@ mod choice;
 mod columns;
 mod counter;
 mod edits;
+mod enclose;
 mod folded;
 mod folds;
 mod fuse;

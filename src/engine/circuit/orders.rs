@@ -1,11 +1,11 @@
 //! Keeping sorted the lists whose order nothing reads, such as a hand that is only added up. All the
 //! ways of drawing one hand are then one state.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
 use super::{Action, Gate, GateKind, Id, Net, Wire};
-use crate::core::ir::{Arith, Build, NONE, Op, Type};
+use crate::core::ir::{Arith, Build, NONE, Op, Type, Word};
 
 impl Net {
     pub fn forget_orders(&mut self) {
@@ -18,7 +18,7 @@ impl Net {
         });
     }
 
-    /// Finds the loops that draw a card at each turn, and stop when there is none. They are sure to
+    /// Finds the loops that draw a card at each turn, and stop or end when there is none. They are sure to
     /// end, and so need no chain.
     pub fn bound_draws(&mut self) {
         self.change_gates(&mut |gate| {
@@ -43,22 +43,39 @@ fn runs_out(body: &Net) -> bool {
         return false;
     }
     let graph = Graph::new(body);
-    let stops_at_none = |card: Id| {
-        let mut stops =
-            body.gates.iter().filter(|it| matches!(it.kind, GateKind::Action(Action::Stop(_))));
-        stops.any(|stop| {
-            graph.maker(stop.args[0]).is_some_and(|when| {
-                when.operation() == Some(&Op::Arith(Arith::Equal))
-                    && when.args == [Wire::Node(card), Wire::Known(NONE)]
-            })
-        })
-    };
     body.inputs.iter().zip(&body.results).any(|(&pile, &next)| {
         let pick = graph.maker(next).and_then(|gate| graph.drawn(gate));
         pick.is_some_and(|pick| {
-            pick.args == [Wire::TRUE, Wire::Node(pile)] && stops_at_none(pick.outs[0])
+            pick.args == [Wire::TRUE, Wire::Node(pile)] && ends_at_none(body, pick.outs[0])
         })
     })
+}
+
+/// Whether a turn is sure to stop, or to be the last, if this card is `none`.
+fn ends_at_none(body: &Net, card: Id) -> bool {
+    let mut words = FxHashMap::from_iter([(card, NONE)]);
+    let word = |words: &FxHashMap<Id, Word>, wire: &Wire| {
+        wire.node().map_or(wire.known(), |id| words.get(&id).copied())
+    };
+    for gate in &body.gates {
+        let args = Vec::from_iter(gate.args.iter().map(|arg| word(&words, arg)));
+        let GateKind::Action(action) = &gate.kind else { continue };
+        let result = match (action, &args[..]) {
+            (Action::Stop(_), [Some(1), ..]) => return true,
+            (Action::Op(Op::Arith(arith)), &[Some(a), Some(b)]) => Some(arith.apply(a, b).0),
+            (Action::Op(Op::Arith(Arith::And)), [Some(0), _] | [_, Some(0)]) => Some(0),
+            (Action::Op(Op::Select), &[Some(when), a, b]) => {
+                if when != 0 {
+                    a
+                } else {
+                    b
+                }
+            }
+            _ => None,
+        };
+        words.extend(result.map(|result| (gate.outs[0], result)));
+    }
+    word(&words, &body.results[0]) == Some(0)
 }
 
 /// Whether what a gate gives has the order of the lists that it reads, and shows it in no other way.

@@ -31,6 +31,8 @@ pub struct Gate {
 pub enum GateKind {
     Action(Action),
     Cycle(Box<Cycle>),
+    /// Gates that are solved together, once for each value of their inputs.
+    Region(Box<Net>),
 }
 
 /// A loop. Its state starts as the gate's operands, is the body's inputs and then its results, and
@@ -54,7 +56,11 @@ impl Gate {
     /// Whether this gate, or one inside it, passes the test.
     pub fn holds(&self, test: &impl Fn(&GateKind) -> bool) -> bool {
         test(&self.kind)
-            || matches!(&self.kind, GateKind::Cycle(cycle) if cycle.body.gates.iter().any(|gate| gate.holds(test)))
+            || match &self.kind {
+                GateKind::Action(_) => false,
+                GateKind::Cycle(cycle) => cycle.body.gates.iter().any(|gate| gate.holds(test)),
+                GateKind::Region(body) => body.gates.iter().any(|gate| gate.holds(test)),
+            }
     }
 
     pub fn refuses(&self) -> bool {

@@ -12,7 +12,8 @@ pub struct Blocks {
     /// How often each register is named in a function.
     mentions: FxHashMap<usize, FxHashMap<Reg, u32>>,
     own: FxHashMap<usize, Rc<FxHashSet<Reg>>>,
-    writing: FxHashMap<usize, bool>,
+    /// Whether each writes, and whether it rolls.
+    effects: FxHashMap<usize, [bool; 2]>,
 }
 
 impl Blocks {
@@ -37,21 +38,32 @@ impl Blocks {
 
     /// Whether a block, or anything that it calls, can write to a sheet.
     pub fn writes(&mut self, block: &[Step], program: &Program) -> bool {
+        self.effects(block, program)[0]
+    }
+
+    /// Whether it can both write and roll.
+    pub fn is_deed(&mut self, block: &[Step], program: &Program) -> bool {
+        self.effects(block, program) == [true; 2]
+    }
+
+    fn effects(&mut self, block: &[Step], program: &Program) -> [bool; 2] {
         let key = block.as_ptr().addr();
-        if let Some(&writes) = self.writing.get(&key) {
-            return writes;
+        if let Some(&effects) = self.effects.get(&key) {
+            return effects;
         }
         // Only reactions come back to themselves, and it takes a write or an event to set one off.
-        self.writing.insert(key, true);
-        let writes = block.iter().any(|step| match step {
-            Step::Store { .. } => true,
+        self.effects.insert(key, [true, false]);
+        let either = |a: [bool; 2], b: [bool; 2]| [a[0] || b[0], a[1] || b[1]];
+        let effects = block.iter().fold([false; 2], |all, step| match step {
+            Step::Store { .. } => [true, all[1]],
+            Step::Roll { .. } | Step::Deal { .. } | Step::Pick { .. } => [all[0], true],
             Step::Call { function, .. } => {
-                self.writes(&program.functions[function.0 as usize].body, program)
+                either(all, self.effects(&program.functions[function.0 as usize].body, program))
             }
-            _ => step.blocks().any(|inner| self.writes(inner, program)),
+            _ => step.blocks().map(|inner| self.effects(inner, program)).fold(all, either),
         });
-        self.writing.insert(key, writes);
-        writes
+        self.effects.insert(key, effects);
+        effects
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Mark {
     facts: usize,
     pub roots: usize,
     may_fail: usize,
+    deeds: usize,
 }
 
 impl Machine<'_> {
@@ -135,6 +136,7 @@ impl Machine<'_> {
             facts: self.facts.mark(),
             roots: self.roots.len(),
             may_fail: self.may_fail.len(),
+            deeds: self.deeds.found.len(),
         }
     }
 
@@ -149,6 +151,7 @@ impl Machine<'_> {
     pub(super) fn drop_effects(&mut self, mark: Mark) {
         self.roots.truncate(mark.roots);
         self.may_fail.truncate(mark.may_fail);
+        self.deeds.found.truncate(mark.deeds);
     }
 
     /// Undoes all that was traced since `mark`.

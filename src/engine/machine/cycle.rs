@@ -45,7 +45,14 @@ impl Machine<'_> {
         for (&cell, carry) in &mut carries {
             *carry = self.widen((turns.id(), cell), Some(carry), Wire::Unset);
         }
-        while !self.try_cycle(turns, &mut carries)? {}
+        let chains = self.deeds.chains;
+        self.deeds.chains += u32::from(self.has_deeds(turns.counted));
+        let mut done = Ok(false);
+        while let Ok(false) = done {
+            done = self.try_cycle(turns, &mut carries);
+        }
+        self.deeds.chains = chains;
+        done?;
         self.carries.insert(key, carries);
         Ok(())
     }

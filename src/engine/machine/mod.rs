@@ -10,6 +10,7 @@ mod branch;
 mod chance;
 mod copies;
 mod cycle;
+mod deeds;
 mod deferred;
 mod each;
 mod facts;
@@ -26,6 +27,7 @@ mod world;
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -82,6 +84,8 @@ pub struct Trace<C> {
     pub choices: BTreeSet<Arc<str>>,
     /// The other ways of following pools and hands, under which it might be different.
     pub other_pools: Vec<Pools>,
+    /// The nodes of each deed.
+    pub deeds: Vec<Range<Id>>,
     /// Whether something that may be an error was sliced away.
     pub skips_checks: bool,
 }
@@ -194,7 +198,8 @@ fn trace_with<C: Runnable>(
     }
     let code = C::slice(&machine.circuit, inputs, result.wire, &roots, checks);
     let (other_pools, choices) = (machine.other_pools(), machine.choices);
-    Ok(Trace { code, world, choices, other_pools, skips_checks })
+    let deeds = machine.deeds.found.into_iter().map(|deed| deed.nodes).collect();
+    Ok(Trace { code, world, choices, other_pools, deeds, skips_checks })
 }
 
 /// What a register or a slot holds.
@@ -285,6 +290,7 @@ struct Machine<'a> {
     /// What each loop carried when it was last traced: by its body, its cell and its path.
     carries: FxHashMap<(usize, usize, u64), cycle::Carries>,
     blocks: blocks::Blocks,
+    deeds: deeds::Deeds,
     /// The words that a node can be, for those that have been asked about.
     candidates: FxHashMap<Id, Option<Vec<Word>>>,
     /// The least and greatest total of the dice that have been met.
@@ -335,6 +341,7 @@ impl<'a> Machine<'a> {
             path: 0,
             carries: FxHashMap::default(),
             blocks: blocks::Blocks::default(),
+            deeds: deeds::Deeds::default(),
             dice_bounds: FxHashMap::default(),
             candidates: FxHashMap::default(),
             rolls: 0,

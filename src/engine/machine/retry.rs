@@ -46,6 +46,11 @@ impl Tracing {
         Tracing { care, pools: Pools::Apart, reaction_depth: 2, chooser: None, keep: Keep::Answer }
     }
 
+    /// Whether effects needn't keep the order that they have in the rules.
+    pub fn is_free_to_reorder(&self) -> bool {
+        self.care != Care::Full && self.chooser.is_none() && self.keep != Keep::Coverage
+    }
+
     /// The next way to try, after a run that was interrupted for a reason that may not be real.
     pub fn after(self, interrupt: &Interrupt) -> Option<Self> {
         let care = match (interrupt, self.care) {

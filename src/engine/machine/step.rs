@@ -196,7 +196,9 @@ impl Machine<'_> {
         );
         self.calls.push((id, to));
         let result = self
-            .at(args.as_ptr().addr() ^ id.0 as usize, |machine| machine.block(&function.body))
+            .at(args.as_ptr().addr() ^ id.0 as usize, |machine| {
+                machine.perform(&function.body, 0..function.params)
+            })
             .map(|()| self.read(function.result));
         self.calls.pop();
         (self.frame, self.function) = caller;

@@ -210,7 +210,7 @@ impl<'a> Solver<'a> {
                 Err(Interrupt::TooBig | Interrupt::Inexact) => None,
                 Err(other) => return Err(other),
             };
-            engines = None;
+            let ended = engines.take().filter(|_| attempt.exact && !crowded);
             match watch.verdict.take() {
                 _ if self.settings.cancel.load(Ordering::Relaxed) => {
                     solution
@@ -221,6 +221,12 @@ impl<'a> Solver<'a> {
                 None if attempt.exact && (!crowded || way.counting.is_some()) => {
                     let counting = way.counting.is_some() && !uncounted;
                     (part.attempt, size) = (Attempt { exact: false, counting, ..attempt }, 1);
+                    // What hooks have given so far holds in floats too.
+                    if let Some(Engines::Exact(Engine { run, .. })) = ended
+                        && run.heap.effort > way.trace.world.heap.effort
+                    {
+                        engines = Some(Engines::Float(Engine::new(run)));
+                    }
                 }
                 _ if batch.len() > 1 => size = 1,
                 None if attempt.counting => {
@@ -325,7 +331,9 @@ impl<'a> Solver<'a> {
         if let Some((other, _)) = other {
             watch.next_way.set(promises(1.1).then_some(other));
         }
-        let better = promises(WORTH_SWITCHING);
+        // A forecast that is open is far too low.
+        let is_surer = own.is_open && other.is_some_and(|(_, other)| !other.is_open);
+        let better = promises(if is_surer { 1.0 } else { WORTH_SWITCHING });
         for work in CLOSER_LOOKS.into_iter().filter(|&work| !better && work > 2 * spent) {
             if own.is_open && !is_hopeless(own) {
                 own = self.way(way).map_or(own, |way| way.forecast(point, work));

@@ -14,7 +14,7 @@ use super::states::{CUT_OFF, Group, States};
 use super::{Odds, Settings};
 use crate::core::dice::Budget;
 use crate::engine::circuit::{Action, Gate, GateKind, Interrupt, Net, Run};
-use crate::engine::machine::{Care, Job, Keep, Trace, Tracing};
+use crate::engine::machine::{Care, Job, Trace, Tracing};
 
 /// The trials that show what one costs in a forecast, and the most work that they may take. So few
 /// cost about twice as much each as many do.
@@ -50,13 +50,14 @@ impl<'a> Way<'a> {
         mut trace: Trace<Net>,
     ) -> Self {
         let (care, best) = (tracing.care, settings.best.is_some());
-        let in_order = care == Care::Full || best || tracing.keep == Keep::Coverage;
+        let in_order = !tracing.is_free_to_reorder();
         let exposed: fn(&Gate) -> bool = match settings.unoptimised {
             true => |_| true,
             false => |gate| {
                 gate.holds(&|kind| match kind {
                     GateKind::Action(action) => matches!(action, Action::Choose(_)),
                     GateKind::Cycle(cycle) => cycle.counter.is_some(),
+                    GateKind::Region(_) => false,
                 })
             },
         };
@@ -68,10 +69,13 @@ impl<'a> Way<'a> {
             trace.code.forget_earlier_turns();
         }
         let planning = Planning { in_order, exposed, deferred: care == Care::Deferring };
-        let (plan, ordered) = Plan::new(&trace.code, planning);
+        let plan = |mut net: Net| {
+            net.enclose(&trace.deeds);
+            Plan::new(&net, planning)
+        };
         let counted = (!settings.unoptimised).then(|| trace.code.with_counter(!best)).flatten();
-        let (counting, counted_field) =
-            counted.map(|(net, field)| (Plan::new(&net, planning), field)).unzip();
+        let (counting, counted_field) = counted.map(|(net, field)| (plan(net), field)).unzip();
+        let (plan, ordered) = plan(trace.code.clone());
         let ordered = ordered && counting.as_ref().is_none_or(|plan| plan.1);
         let (counting, counted_field) = (counting.map(|plan| plan.0), counted_field.flatten());
 

@@ -86,6 +86,7 @@ impl Code {
             );
             let task = match &gate.kind {
                 GateKind::Action(action) => Task::Action(action.clone()),
+                GateKind::Region(_) => unreachable!("a region draws, and so stands between stages"),
                 GateKind::Cycle(cycle) => {
                     let body = Code::new(
                         &cycle.body.inputs,

@@ -126,8 +126,11 @@ impl Lowering {
     ) -> (Vec<Id>, Option<FactorKind>, Vec<Wire>) {
         match item {
             Item::Region(items) => {
-                if let [only @ Item::Gate(Gate { kind: GateKind::Action(_), .. })] =
-                    items.as_slice()
+                if let [
+                    only @ Item::Gate(Gate {
+                        kind: GateKind::Action(_) | GateKind::Region(_), ..
+                    }),
+                ] = items.as_slice()
                 {
                     return self.factor(only, live);
                 }
@@ -147,6 +150,7 @@ impl Lowering {
                     GateKind::Action(Action::Choose(ref choice)) => {
                         Some(FactorKind::Choice(choice.clone()))
                     }
+                    GateKind::Region(ref body) => Some(FactorKind::Region(self.net(body))),
                     _ => None,
                 };
                 (gate.outs.clone(), kind, gate.args.clone())

@@ -337,14 +337,14 @@ impl<'a> Scheduler<'a> {
             return self.emit(n);
         }
         // A chain is solved once for all the states that enter it together, and never for each key.
-        let chain = gate.holds(&|kind| matches!(kind, GateKind::Cycle(cycle) if !cycle.counted));
+        let roll = !matches!(gate.kind, GateKind::Cycle(_));
+        let chain = !roll && gate.holds(&|kind| matches!(kind, GateKind::Cycle(cycle) if !cycle.counted && !cycle.only_retries()));
         let keyed = self.frames.iter().position(|frame| !frame.keys.is_empty());
         self.close_down_to(keyed.filter(|_| chain).map_or(DEEPEST - 1, |level| level - 1));
         while self.unseen(n).next().is_some() {
             self.close(self.top());
         }
         let keys = Vec::from_iter(gate.reads());
-        let roll = !matches!(gate.kind, GateKind::Cycle(_));
         if roll || keys.is_empty() || (!chain && self.holds_more_than(self.top(), &keys)) {
             self.frames.push(Frame { keys, ..Frame::default() });
         }
