@@ -3,13 +3,15 @@
 //! A pack of which only the ranks are read has 13 kinds of card and not 52. The search starts at a
 //! draw, and follows piles and cards wherever they go. Whatever else is done with a card must be
 //! worked out from that card alone, and then two cards are alike if all of that comes out the same.
+//! Cards that are also compared with one another are left to `ties`.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
-use super::{Gate, GateKind, Id, Net, Wire};
+use super::ties::{Draws, Ties};
+use super::{Action, Chance, Gate, GateKind, Id, Net, Wire};
 use crate::core::ir::{Arith, Build, Heap, NONE, Op, Word};
 
 /// The most operations that may be run to tell the cards of one deck apart.
@@ -26,6 +28,8 @@ enum Role {
 /// The piles and cards that have to do with one draw.
 #[derive(Default)]
 struct Deck {
+    /// One of its picks.
+    pick: Option<Chance>,
     roles: FxHashMap<Id, Role>,
     cards: BTreeSet<Word>,
     /// The known piles that it starts from.
@@ -34,6 +38,30 @@ struct Deck {
     named: BTreeSet<Word>,
     sorts: bool,
     indexes: bool,
+}
+
+/// What is worked out from one card alone, and then read along with something else.
+struct Look {
+    holder: Id,
+    /// The value, or `None` for whether an operation overflows.
+    value: Option<Id>,
+    /// What it is for each of the deck's cards.
+    words: Vec<Word>,
+}
+
+/// For each card, the first that is like it.
+type Kinds = FxHashMap<Word, Word>;
+
+impl Deck {
+    fn kinds<'l>(&self, looks: impl Iterator<Item = &'l Look> + Clone) -> Kinds {
+        let mut firsts = FxHashMap::default();
+        let kind = |(n, &card): (usize, &Word)| {
+            let seen = Vec::from_iter(looks.clone().map(|look| look.words[n]));
+            let is_named = self.named.contains(&card) || card == NONE;
+            (card, if is_named { card } else { *firsts.entry(seen).or_insert(card) })
+        };
+        self.cards.iter().enumerate().map(kind).collect()
+    }
 }
 
 impl Net {
@@ -49,14 +77,21 @@ impl Net {
             let whole =
                 graph.follow(pick, &mut deck, heap).is_some() && !(deck.sorts && deck.indexes);
             done.extend(deck.roles.keys());
-            let Some(kinds) = whole.then(|| graph.kinds(&deck, heap)).flatten() else { continue };
+            let Some(looks) = whole.then(|| graph.looks(&deck, heap)).flatten() else { continue };
+            let (ties, kinds) = graph.ties(self, &deck, &looks, heap).unzip();
+            let kinds = kinds.unwrap_or_else(|| deck.kinds(looks.iter()));
             let merged = |&pile: &Word| {
                 let cards = Vec::from_iter(heap.items(pile).iter().map(|card| kinds[card]));
                 (pile, heap.pack(&cards))
             };
-            changes.push((deck.roles, FxHashMap::from_iter(deck.piles.iter().map(merged))));
+            changes.push((FxHashMap::from_iter(deck.piles.iter().map(merged)), deck.roles, ties));
         }
-        changes.iter().for_each(|(roles, piles)| self.replace_piles(roles, piles));
+        let mut unused = self.unused;
+        for (piles, roles, ties) in changes {
+            self.replace_piles(&roles, &piles);
+            ties.iter().for_each(|ties| ties.break_in(self, &mut unused));
+        }
+        self.unused = unused;
     }
 
     fn replace_piles(&mut self, roles: &FxHashMap<Id, Role>, piles: &FxHashMap<Word, Word>) {
@@ -150,6 +185,9 @@ impl<'n> Graph<'n> {
             work.extend(carried.iter().map(|&wire| (wire, role)));
             match self.makers.get(&id) {
                 Some(gate) if self.is_sound(gate) => {
+                    if let GateKind::Action(Action::Chance { chance, .. }) = gate.kind {
+                        deck.pick.get_or_insert(chance);
+                    }
                     deck.sorts |= matches!(gate.operation(), Some(Op::Build(Build::Sorted(_))));
                     deck.indexes |= gate.operation() == Some(&Op::Item)
                         && self.maker(gate.args[0]).and_then(Gate::operation)
@@ -185,35 +223,87 @@ impl<'n> Graph<'n> {
         gate.operation() != Some(&Op::Build(Build::Without)) || self.drawn(gate).is_some()
     }
 
-    /// For each card, the first that is like it.
-    fn kinds(&self, deck: &Deck, heap: &mut Heap) -> Option<FxHashMap<Word, Word>> {
+    fn looks(&self, deck: &Deck, heap: &mut Heap) -> Option<Vec<Look>> {
         let holders = deck.roles.iter().filter(|(_, role)| **role == Role::Card).map(|(&id, _)| id);
-        let mut seen = FxHashMap::<Word, Vec<Word>>::from_iter(
-            deck.cards.iter().map(|&card| (card, Vec::new())),
-        );
-        let mut work = 0;
+        let (mut looks, mut work) = (Vec::new(), 0);
         for holder in BTreeSet::from_iter(holders) {
             let (gates, shown) = self.looks_at(holder, deck);
             work += gates.len() * deck.cards.len();
-            for (&card, seen) in seen.iter_mut().filter(|_| work <= MOST_WORK) {
-                let mut values = FxHashMap::from_iter([(holder, card)]);
-                for (op, gate) in &gates {
-                    let args = Vec::from_iter(gate.args.iter().map(|arg| {
-                        arg.known().unwrap_or_else(|| values[&arg.node().unwrap_or(holder)])
-                    }));
-                    let (word, overflow) = op.apply(&args, heap, &[]);
-                    seen.push(overflow.into());
-                    values.insert(gate.outs[0], word);
-                }
-                seen.extend(shown.iter().map(|id| values[id]));
+            (work <= MOST_WORK).then_some(())?;
+            let mut columns =
+                FxHashMap::from_iter([(holder, Vec::from_iter(deck.cards.iter().copied()))]);
+            for (op, gate) in gates {
+                let apply = |n: usize| {
+                    let word = |arg: &Wire| {
+                        arg.known().unwrap_or_else(|| columns[&arg.node().unwrap_or(holder)][n])
+                    };
+                    let (word, overflow) =
+                        op.apply(&Vec::from_iter(gate.args.iter().map(word)), heap, &[]);
+                    (word, Word::from(overflow))
+                };
+                let (results, words): (_, Vec<_>) = (0..deck.cards.len()).map(apply).unzip();
+                looks.extend(words.contains(&1).then_some(Look { holder, value: None, words }));
+                columns.insert(gate.outs[0], results);
+            }
+            let look = |id| Some(Look { holder, value: Some(id), words: columns.remove(&id)? });
+            looks.extend(shown.into_iter().filter_map(look));
+        }
+        Some(looks)
+    }
+
+    /// If some looks are only for putting cards in order: how they are to be, and the deck's kinds.
+    fn ties(
+        &self,
+        net: &Net,
+        deck: &Deck,
+        looks: &[Look],
+        heap: &mut Heap,
+    ) -> Option<(Ties, Kinds)> {
+        let is_different = |words: &[Word]| FxHashSet::from_iter(words).len() == words.len();
+        let (places, others): (Vec<_>, Vec<_>) =
+            looks.iter().partition(|it| is_different(&it.words));
+        let mut order = Vec::from_iter(deck.cards.iter().copied().enumerate());
+        let first = places.first()?;
+        order.sort_by_key(|card| first.words[card.0]);
+        let by_value = FxHashMap::from_iter(places.iter().filter_map(|&it| Some((it.value?, it))));
+        let mut compared = Vec::new();
+        for look in places {
+            let id = look
+                .value
+                .filter(|&id| self.answer != Some(id) && !self.carried.contains_key(&id))?;
+            order.is_sorted_by_key(|card| look.words[card.0]).then_some(())?;
+            for gate in self.readers.get(&id)? {
+                use Arith::{AtMost, Equal, Less, Unequal};
+                let (Op::Arith(Less | AtMost | Equal | Unequal), &[a, b]) =
+                    (gate.operation()?, &gate.args[..])
+                else {
+                    return None;
+                };
+                let Some((a, b)) = a.node().zip(b.node()) else { continue };
+                let (a, b) = (by_value.get(&a)?, by_value.get(&b)?);
+                (a.words == b.words).then(|| compared.push([a.holder, b.holder]))?;
             }
         }
-        let mut firsts = FxHashMap::default();
-        let kind = |&card: &Word| match deck.named.contains(&card) || card == NONE {
-            true => (card, card),
-            false => (card, *firsts.entry(&seen[&card]).or_insert(card)),
+        // No card may be in a pile twice, as it could be if any were ever put back.
+        let only_loses = |(&id, &role): (&Id, &Role)| match (role, self.operation(Wire::Node(id))) {
+            (Role::Card, _)
+            | (Role::Pile, None | Some((Op::Select | Op::Build(Build::Without), _))) => true,
+            (Role::Pile, Some((Op::Build(Build::List), [_])))
+                if !self.carried.contains_key(&id) =>
+            {
+                let takes_out =
+                    |gate: &&Gate| self.drawn(gate).is_some() && gate.args[0] != Wire::Node(id);
+                self.readers.get(&id).into_iter().flatten().all(takes_out)
+            }
+            _ => false,
         };
-        (work <= MOST_WORK).then(|| deck.cards.iter().map(kind).collect())
+        (deck.roles.iter().all(only_loses)
+            && deck.piles.iter().all(|&it| is_different(heap.items(it))))
+        .then_some(())?;
+        let (groups, kinds) =
+            (Draws::new(self, net).groups(&compared)?, deck.kinds(others.into_iter()));
+        let cards = Vec::from_iter(order.into_iter().map(|card| card.1));
+        Ties::new((deck.pick?, &groups), cards.chunk_by(|a, b| kinds[a] == kinds[b]), heap)
     }
 
     /// The gates that read nothing but one card, in order, and those of their results that are read

@@ -55,6 +55,20 @@ impl<'n> Graph<'n> {
         self.makers.get(&wire.node()?).copied()
     }
 
+    pub fn operation(&self, wire: Wire) -> Option<(&'n Op, &'n [Wire])> {
+        self.maker(wire).and_then(|gate| Some((gate.operation()?, &gate.args[..])))
+    }
+
+    /// The columns of a loop's state that are piles which lose just one card at each turn, and the
+    /// pick of each.
+    pub fn drawn_each_turn(&self, body: &Net) -> Vec<(usize, Id)> {
+        let drawn = |(n, (&pile, &next)): (usize, (&Id, &Wire))| {
+            let pick = self.drawn(self.maker(next)?)?;
+            (pick.args == [Wire::TRUE, Wire::Node(pile)]).then(|| (n, pick.outs[0]))
+        };
+        body.inputs.iter().zip(&body.results).enumerate().filter_map(drawn).collect()
+    }
+
     /// The pick whose card this gate takes out of the pile that it was picked from.
     pub fn drawn(&self, gate: &Gate) -> Option<&'n Gate> {
         let (Op::Build(Build::Without), &[pile, gone]) = (gate.operation()?, &gate.args[..]) else {

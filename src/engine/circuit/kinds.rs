@@ -5,7 +5,7 @@ use super::{Circuit, Form, Wire};
 use crate::core::ir::{Arith, Bounds, Heap, NONE, Op, Type, Word};
 
 /// The greatest word that such a table reaches to.
-const LONGEST: Word = 4_096;
+pub(super) const LONGEST: Word = 4_096;
 
 impl Circuit {
     /// A field of a record, in generated code.
@@ -20,20 +20,30 @@ impl Circuit {
         self.by_word(pack, &fields, heap)
     }
 
-    /// `Compare`, by the places of the two among all that they can be.
+    /// `Compare`, by the places of the two.
     pub(super) fn compare_by_word(
         &mut self,
         pair: [Wire; 2],
         ty: &Type,
         heap: &mut Heap,
     ) -> Option<Wire> {
+        let [a, b] = self.places(pair, ty, heap)?;
+        let (above, below) = (self.arith(Arith::Less, b, a), self.arith(Arith::Less, a, b));
+        Some(self.select(below, Wire::Known(-1), above))
+    }
+
+    /// The places of two values among all that they can be.
+    pub(super) fn places(
+        &mut self,
+        pair: [Wire; 2],
+        ty: &Type,
+        heap: &mut Heap,
+    ) -> Option<[Wire; 2]> {
         let mut all = [self.values(pair[0], heap)?, self.values(pair[1], heap)?].concat();
         all.sort_by(|&a, &b| heap.compare(a, b, ty));
         all.dedup();
         let places = Vec::from_iter(all.into_iter().zip(0..));
-        let (a, b) = (self.by_word(pair[0], &places, heap)?, self.by_word(pair[1], &places, heap)?);
-        let (above, below) = (self.arith(Arith::Less, b, a), self.arith(Arith::Less, a, b));
-        Some(self.select(below, Wire::Known(-1), above))
+        Some([self.by_word(pair[0], &places, heap)?, self.by_word(pair[1], &places, heap)?])
     }
 
     /// The result that goes with whichever of these words a wire is.

@@ -101,6 +101,24 @@ impl Circuit {
         }
     }
 
+    /// What a register holds after a branch. In generated code, two lists of unknown items become
+    /// one, so that their readers needn't take that branch again.
+    pub fn joined(&mut self, when: Wire, a: Wire, b: Wire, heap: &mut Heap) -> Wire {
+        let is_unknown = |list: Wire| match self.operation(list) {
+            Some((Op::Build(Build::List), items)) => items.iter().all(|it| it.node().is_some()),
+            Some((Op::Build(Build::Runs), runs)) => runs.chunks(2).all(|it| it[1].node().is_some()),
+            _ => false,
+        };
+        if self.form == Form::Branching
+            && [a, b].into_iter().all(|list| is_unknown(list) && !self.is_laid_out(list, 0))
+            && let Some((a, b)) = self.entries(a, heap).zip(self.entries(b, heap))
+        {
+            let entries = self.select_entries(when, &a, &b);
+            return self.list(&entries, heap);
+        }
+        self.op(&Op::Select, &[when, a, b], heap)
+    }
+
     pub(super) fn select_entries(&mut self, when: Wire, a: &[Entry], b: &[Entry]) -> Vec<Entry> {
         let absent = Entry { count: Wire::FALSE, item: Wire::Unset };
         let entry = |n: usize| {

@@ -34,6 +34,7 @@ mod slice;
 mod sorting;
 mod steps;
 mod tabulate;
+mod ties;
 mod totals;
 mod unbranch;
 mod values;

@@ -39,16 +39,8 @@ impl Net {
 }
 
 fn runs_out(body: &Net) -> bool {
-    if !body.gates.iter().any(Gate::is_pick) {
-        return false;
-    }
-    let graph = Graph::new(body);
-    body.inputs.iter().zip(&body.results).any(|(&pile, &next)| {
-        let pick = graph.maker(next).and_then(|gate| graph.drawn(gate));
-        pick.is_some_and(|pick| {
-            pick.args == [Wire::TRUE, Wire::Node(pile)] && ends_at_none(body, pick.outs[0])
-        })
-    })
+    body.gates.iter().any(Gate::is_pick)
+        && Graph::new(body).drawn_each_turn(body).into_iter().any(|it| ends_at_none(body, it.1))
 }
 
 /// Whether a turn is sure to stop, or to be the last, if this card is `none`.

@@ -177,6 +177,7 @@ impl Circuit {
     }
 
     fn less(&mut self, a: Wire, b: Wire, ty: &Type, heap: &mut Heap) -> Wire {
+        let ([a, b], ty) = self.as_numbers([a, b], ty, heap);
         if ty.orders_by_word() {
             return self.arith(Arith::Less, a, b);
         }
@@ -185,12 +186,23 @@ impl Circuit {
             return self.arith(Arith::Less, order, Wire::FALSE);
         };
         parts.into_iter().enumerate().rev().fold(Wire::FALSE, |later, (n, ty)| {
-            let [a, b] =
-                [a, b].map(|pack| self.op(&Op::Item, &[pack, Wire::Known(n as Word)], heap));
+            let pair = [a, b].map(|pack| self.op(&Op::Item, &[pack, Wire::Known(n as Word)], heap));
+            let ([a, b], ty) = self.as_numbers(pair, ty, heap);
             let (less, tied) = (self.less(a, b, ty, heap), self.arith(Arith::Equal, a, b));
             let decided_later = self.and(tied, later);
             self.arith(Arith::Or, less, decided_later)
         })
+    }
+
+    /// Cards as their places in the deck, and any other values as they are.
+    fn as_numbers<'t>(
+        &mut self,
+        pair: [Wire; 2],
+        ty: &'t Type,
+        heap: &mut Heap,
+    ) -> ([Wire; 2], &'t Type) {
+        let places = (!ty.orders_by_word()).then(|| self.places(pair, ty, heap));
+        places.flatten().map_or((pair, ty), |places| (places, &Type::Int))
     }
 }
 

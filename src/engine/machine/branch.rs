@@ -1,7 +1,7 @@
 //! `If`. When the condition is unknown, both sides are traced, and their writes are joined.
 
 use super::{Flow, Guards, Halt, Machine, Symbolic};
-use crate::core::ir::{Op, Reg, Step};
+use crate::core::ir::{Reg, Step};
 use crate::engine::circuit::{Form, Wire};
 
 /// Something for the machine to do, perhaps more than once.
@@ -80,11 +80,9 @@ impl Machine<'_> {
                     let joined = Symbolic {
                         wire: match self.is_in_memory(cell) {
                             true => self.circuit.either(a.wire, b.wire),
-                            false => self.circuit.op(
-                                &Op::Select,
-                                &[when, a.wire, b.wire],
-                                &mut self.world.heap,
-                            ),
+                            false => {
+                                self.circuit.joined(when, a.wire, b.wire, &mut self.world.heap)
+                            }
                         },
                         checks: self.circuit.both(a.checks, b.checks),
                     };

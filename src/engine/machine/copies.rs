@@ -26,7 +26,7 @@ const MOST_BATCHES: usize = 256;
 const FEW_IN_DOUBT: Word = 32;
 /// Where it is more in doubt than that, this many get spares, times the depth that is allowed: in a
 /// flat circuit, and in a branching one, where they cost less than starting again does.
-const IN_DOUBT_A_DEPTH: (Word, Word) = (4, 16);
+const IN_DOUBT_A_DEPTH: (Word, Word) = (4, 32);
 const MOST_IN_DOUBT: Word = 256;
 /// In generated code, what is known of the spares of a batch this large is kept once for them all.
 const LARGE_BATCH: Word = 24;

@@ -124,11 +124,15 @@ pub fn note(rolls: &mut [Rolled], at: Position, operands: [Word; 2]) {
     tests.for_each(|test| test.other = Some(operands[1 - test.side]));
 }
 
+impl Rolled {
+    pub fn is_settled(&self) -> bool {
+        self.tests.iter().all(|test| test.other.is_some())
+    }
+}
+
 /// Changes each roll whose comparisons are all known to the number that stands for it.
 pub fn settle(rolls: &[Rolled], tape: &mut [Word]) {
-    for Rolled { place, tests } in
-        rolls.iter().filter(|it| it.tests.iter().all(|it| it.other.is_some()))
-    {
+    for Rolled { place, tests } in rolls.iter().filter(|it| it.is_settled()) {
         // Where each stretch of numbers starts, but for the lowest.
         let starts = tests.iter().flat_map(|test| {
             let start = |step| test.other.filter(|_| test.tells[step])?.checked_add(step as Word);

@@ -69,11 +69,15 @@ impl Values {
             ),
             Type::Sheet(kinds) => Dynamic::from(Sheet { word, kinds: *kinds, parameter }),
             Type::Text | Type::Name | Type::Dice | Type::Enum(_) => {
-                let text = ImmutableString::from(self.heap.value(word, ty, &[]).to_string());
-                self.origins.insert(text.as_ptr().addr(), (text.clone(), ty.clone()));
-                text.into()
+                self.text_of(self.heap.value(word, ty, &[]).to_string().into(), ty.clone())
             }
         }
+    }
+
+    /// A string that stands for a value of this type.
+    pub fn text_of(&mut self, text: ImmutableString, ty: Type) -> Dynamic {
+        self.origins.insert(text.as_ptr().addr(), (text.clone(), ty));
+        text.into()
     }
 
     /// The type of a string, if it came from the rules.

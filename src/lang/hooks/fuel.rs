@@ -84,6 +84,17 @@ pub fn start() {
     STACK.set(stack_top());
 }
 
+/// The count for a checkpoint. It is rounded down, so that checkpoints seldom differ only in that.
+pub fn rounded() -> u64 {
+    let step = MOST_OPERATIONS / 100;
+    charge(0) / step * step
+}
+
+/// Goes on from a checkpoint's count.
+pub fn resume(earlier: u64) {
+    EARLIER.set(earlier);
+}
+
 /// The operations of this replay.
 pub fn used() -> u64 {
     USED.get()

@@ -2,12 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rhai::{CallFnOptions, Dynamic, Engine, Position, Scope};
+use rhai::{
+    ASTNode, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, ImmutableString, Position,
+    ScriptFuncDef, Stmt,
+};
 
+use super::checkpoint::{Passage, passages};
 use super::compared::Compared;
 use super::halt::Halt;
 use super::replay::{REPLAY, Replay, Sites, Write};
-use super::{Boundary, Ending, Offer, Script, Uses, fuel, library, sandbox};
+use super::tree::{chain, variable, walk};
+use super::{Boundary, Ending, Offer, Script, Service, Uses, fuel, library, sandbox};
 use crate::core::diagnostic::Span;
 use crate::core::ir::{Build, Extern, Heap, NONE, Op, Type, Word};
 
@@ -16,6 +21,10 @@ use crate::core::ir::{Build, Extern, Heap, NONE, Op, Type, Word};
 pub struct Hook {
     script: Arc<Script>,
     name: Arc<str>,
+    parameters: Vec<ImmutableString>,
+    passages: Vec<Passage>,
+    /// Whether it does anything with a sheet that it is given, but use its fields or hand it over.
+    keeps_sheets: bool,
     /// Where to point when rhai gives no place.
     span: Span,
     boundary: Arc<Boundary>,
@@ -33,13 +42,16 @@ impl Hook {
         boundary: Boundary,
         result: Type,
     ) -> Self {
-        let (name, boundary) = (name.into(), Arc::new(boundary));
+        let (name, boundary) = (name.into(), Arc::<Boundary>::new(boundary));
         let compared = Compared::new(if uses.recurses { &[] } else { &uses.functions });
         let sites =
             Sites { changing: uses.changing.clone(), adding: uses.adding.clone(), compared };
         Hook {
             script,
             name,
+            parameters: uses.functions[0].params.to_vec(),
+            passages: passages(&uses.functions[0]),
+            keeps_sheets: keeps_sheets(&uses.functions[0], &boundary),
             span: uses.span,
             boundary,
             sites: sites.into(),
@@ -53,6 +65,25 @@ impl Hook {
         let rules = library::rules(self.boundary.offers.iter().map(|offer| &offer.service));
         engine.register_global_module(rules.into());
         engine
+    }
+
+    /// Runs the script from the replay's checkpoint.
+    fn run(&self, caches: &mut Caches) -> Result<Dynamic, Box<EvalAltResult>> {
+        let engine = self.engine.get_or_init(|| self.engine());
+        let mut global = engine.new_global_runtime_state();
+        global.lib.push(self.script.ast.shared_lib().clone());
+        global.level = 1;
+        let (first, mut scope) = REPLAY.with_borrow_mut(|replay| replay.resume(&self.parameters));
+        let mut context = EvalContext::new(engine, &mut global, caches, &mut scope, None);
+        let mut passages = self.passages.iter().enumerate().skip(first);
+        let result = passages.try_fold(Dynamic::UNIT, |_, (number, passage)| {
+            REPLAY.with_borrow_mut(|replay| replay.reach(number, passage, context.scope()));
+            context.eval_expression_tree_raw(&(&passage.code).into(), false)
+        });
+        result.or_else(|error| match *error {
+            EvalAltResult::Return(value, _) => Ok(value),
+            _ => Err(error),
+        })
     }
 
     /// The first request of a replay. A write's tape is a link that no chain has, and that holds only
@@ -85,6 +116,35 @@ impl Hook {
     }
 }
 
+fn keeps_sheets(function: &ScriptFuncDef, Boundary { parameters, offers, .. }: &Boundary) -> bool {
+    let is_sheet = |name: &str| {
+        function.params.iter().zip(parameters).any(|(own, (_, ty))| own == name && ty.has_sheets())
+    };
+    let hands_over = |name: &str| {
+        matches!(name, "==" | "!=" | "has_trait" | "note" | "choose")
+            || offers
+                .iter()
+                .any(|it| matches!(&it.service, Service::Call(rule, _) if **rule == *name))
+    };
+    let mut keeps = false;
+    walk(function, |path| {
+        let [.., parent, ASTNode::Expr(own)] = path else { return };
+        let is_shown = matches!(path, [.., ASTNode::Expr(Expr::InterpolatedString(..)), _, _, _]);
+        keeps |= variable(own).is_some_and(is_sheet)
+            && match parent {
+                ASTNode::Stmt(Stmt::Expr(_)) => !is_shown,
+                ASTNode::Expr(whole @ Expr::Dot(..)) => {
+                    !matches!(chain(whole)[1], Expr::Property(..))
+                }
+                ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
+                    !hands_over(&call.name)
+                }
+                _ => true,
+            };
+    });
+    keeps
+}
+
 /// About how many nanoseconds it takes to start a script, and to do one of its operations.
 const START: u64 = 2_000;
 const OPERATION: u64 = 80;
@@ -93,7 +153,10 @@ impl Extern for Hook {
     fn orders_sheets(&self) -> bool {
         let Boundary { parameters, offers, .. } = &*self.boundary;
         let given = parameters.iter().map(|it| &it.1).chain(offers.iter().map(|it| &it.gives));
-        !matches!(Vec::from_iter(given.filter(|ty| ty.has_sheets()))[..], [] | [Type::Sheet(_)])
+        let given = Vec::from_iter(given.filter(|ty| ty.has_sheets()));
+        let is_handed = |ty: &&Type| parameters.iter().any(|it| std::ptr::eq(&it.1, *ty));
+        let are_plain = given.iter().all(|ty| matches!(ty, Type::Sheet(_)) && is_handed(ty));
+        !are_plain || given.len() > 1 && self.keeps_sheets
     }
 
     fn call(&self, args: &[Word], heap: &mut Heap, sheets: &[Word]) -> Word {
@@ -105,20 +168,15 @@ impl Extern for Hook {
         }
         fuel::start();
         let (tape, _) = Build::Unchain.apply(&[tape], heap, sheets);
-        let arguments: Vec<_> = REPLAY.with_borrow_mut(|replay| {
+        let caches = REPLAY.with_borrow_mut(|replay| {
             replay.start((&self.boundary, &self.sites), heap.items(tape), arguments, sheets);
             std::mem::swap(&mut replay.values.heap, heap);
-            let typed = arguments.iter().zip(&self.boundary.parameters).enumerate();
-            typed.map(|(n, (&word, (_, ty)))| replay.values.show(word, ty, Some(n))).collect()
+            replay.caches.take()
         });
-        let outcome = self.engine.get_or_init(|| self.engine()).call_fn_with_options(
-            CallFnOptions::new().eval_ast(false),
-            &mut Scope::new(),
-            &self.script.ast,
-            &*self.name,
-            arguments,
-        );
+        let mut caches = caches.unwrap_or_else(Caches::new);
+        let outcome = self.run(&mut caches);
         let request = REPLAY.with_borrow_mut(|replay| {
+            replay.caches = Some(caches);
             let request = self.request(Halt::outcome(outcome), replay);
             std::mem::swap(&mut replay.values.heap, heap);
             request

@@ -11,6 +11,7 @@
 //! request. The compiler makes an [`Offer`] for each of those things, and a [`Hook`] of the lot.
 
 mod analysis;
+mod checkpoint;
 mod compare;
 mod compared;
 mod convert;

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
+use rhai::{Caches, Dynamic, EvalAltResult, ImmutableString, NativeCallContext, Position, Scope};
 use rustc_hash::FxHashSet;
 
+use super::checkpoint::Passage;
 use super::compared::{self, Compared, Rolled};
 use super::convert::{Sheet, Values, hint};
 use super::halt::Halt;
@@ -29,9 +30,14 @@ pub struct Replay {
     hook: Arc<Boundary>,
     sites: Arc<Sites>,
     arguments: Vec<Word>,
+    /// The checkpoint that the tape follows, which is `EMPTY` at the start of the hook.
+    checkpoint: Word,
     tape: Vec<Word>,
-    /// How many answers have been replayed.
+    /// How many answers have been replayed, and how many came before the checkpoint.
     answered: usize,
+    earlier: usize,
+    /// Which function each of the hook's calls has come to mean.
+    pub caches: Option<Caches>,
     /// The answers to reads that no write or call has followed: offer, sheet and value.
     known: Vec<(usize, Word, Word)>,
     /// Where the script has called the engine from.
@@ -68,6 +74,7 @@ pub fn serve<T>(
 }
 
 impl Replay {
+    /// A tape is a checkpoint and the answers since, or else empty.
     pub fn start(
         &mut self,
         (hook, sites): (&Arc<Boundary>, &Arc<Sites>),
@@ -75,9 +82,13 @@ impl Replay {
         arguments: &[Word],
         sheets: &[Word],
     ) {
-        (self.hook, self.values.types) = (hook.clone(), hook.types.clone());
-        self.sites = sites.clone();
-        tape.clone_into(&mut self.tape);
+        if !Arc::ptr_eq(&self.hook, hook) {
+            (self.hook, self.values.types) = (hook.clone(), hook.types.clone());
+            (self.sites, self.caches) = (sites.clone(), None);
+        }
+        let (&checkpoint, answers) = tape.split_first().unwrap_or((&EMPTY, &[]));
+        self.checkpoint = checkpoint;
+        answers.clone_into(&mut self.tape);
         arguments.clone_into(&mut self.arguments);
         sheets.clone_into(&mut self.values.sheets);
         self.values.origins.clear();
@@ -85,7 +96,40 @@ impl Replay {
         self.rolls.clear();
         self.writes.clear();
         self.is_adding = false;
-        (self.answered, self.notes) = (0, (Vec::new(), 0));
+        (self.answered, self.earlier, self.notes) = (0, 0, (Vec::new(), 0));
+    }
+
+    /// The number of the passage to run first, and its variables.
+    pub fn resume(&mut self, parameters: &[ImmutableString]) -> (usize, Scope<'static>) {
+        if let &[passage, variables, answers, notes, fuel] = self.values.heap.items(self.checkpoint)
+        {
+            (self.earlier, self.notes.1) = (answers as usize, notes as usize);
+            fuel::resume(fuel as u64);
+            return (passage as usize, self.values.restore(variables));
+        }
+        let mut scope = Scope::new();
+        for (n, (name, (_, ty))) in parameters.iter().zip(&self.hook.parameters).enumerate() {
+            scope.push_dynamic(name.as_str(), self.values.show(self.arguments[n], ty, Some(n)));
+        }
+        (0, scope)
+    }
+
+    /// Hears that the script has come to a passage, and makes that its checkpoint if it can.
+    pub fn reach(&mut self, number: usize, passage: &Passage, scope: &Scope) {
+        if self.answered > 0
+            && self.answered == self.tape.len()
+            && self.rolls.iter().all(Rolled::is_settled)
+            && let Some(variables) = self.values.save(scope, passage)
+        {
+            self.earlier += std::mem::take(&mut self.answered);
+            let (answers, notes, fuel) =
+                (self.earlier as Word, self.notes.1 as Word, fuel::rounded() as Word);
+            self.checkpoint =
+                self.values.heap.pack(&[number as Word, variables, answers, notes, fuel]);
+            self.tape.clear();
+            self.known.clear();
+            self.rolls.clear();
+        }
     }
 
     /// The answer from the tape, or else the request that ends this replay.
@@ -112,7 +156,10 @@ impl Replay {
     pub fn shared_tape(&mut self) -> Word {
         compared::settle(&self.rolls, &mut self.tape);
         let heap = &mut self.values.heap;
-        self.tape.iter().fold(EMPTY, |chain, &answer| heap.pack(&Op::link(heap, chain, answer)))
+        [self.checkpoint]
+            .iter()
+            .chain(&self.tape)
+            .fold(EMPTY, |chain, &answer| heap.pack(&Op::link(heap, chain, answer)))
     }
 
     /// The type of the answer to a service.
@@ -125,7 +172,7 @@ impl Replay {
     }
 
     fn answer(&mut self, index: usize, operands: &[&Dynamic]) -> Result<Word, Halt> {
-        if self.answered == MOST_REQUESTS {
+        if self.earlier + self.answered == MOST_REQUESTS {
             return Err(Halt::Stop(format!(
                 "reads, writes, rolls, chooses or calls over {MOST_REQUESTS} times, and may never end"
             )));

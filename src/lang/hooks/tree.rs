@@ -10,12 +10,14 @@ pub fn statements(function: &ScriptFuncDef) -> &[Stmt] {
 /// Visits each statement and expression of a function, before its parts. `visit` is given the way
 /// down to it.
 pub fn walk(function: &ScriptFuncDef, mut visit: impl FnMut(&[ASTNode])) {
-    for statement in statements(function) {
-        statement.walk(&mut Vec::new(), &mut |path: &[ASTNode]| {
-            visit(path);
-            true
-        });
-    }
+    statements(function).iter().for_each(|statement| walk_statement(statement, &mut visit));
+}
+
+pub fn walk_statement(statement: &Stmt, visit: &mut impl FnMut(&[ASTNode])) {
+    statement.walk(&mut Vec::new(), &mut |path: &[ASTNode]| {
+        visit(path);
+        true
+    });
 }
 
 /// `a.b[c].d()` as `a`, then the links `b`, `c` and `d()`. Anything else has no links.

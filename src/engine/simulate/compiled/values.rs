@@ -3,7 +3,7 @@
 use wasm_encoder::{BlockType, InstructionSink, ValType};
 
 use super::alias::{Limits, table};
-use super::emit::{Emitter, FRACTION, OVERFLOW, SPARE, SPARE_32, STATE, WORD};
+use super::emit::{Emitter, FRACTION, OVERFLOW, Operand, SPARE, SPARE_32, STATE, WORD};
 use super::helpers::{below, look_up, random};
 use super::layout::{self, at};
 use super::services::Service;
@@ -43,6 +43,12 @@ impl Emitter<'_> {
         let (of_a, of_b) = (self.procedure.range(a), self.procedure.range(b));
         let checked = !self.careful && arith.range(of_a, of_b).is_none();
         let (a, b, mut code) = (self.operand(a), self.operand(b), self.code());
+        if let (Arith::Divide, Operand::Word(power)) = (arith, b)
+            && power.count_ones() == 1
+        {
+            a.push(&mut code).i64_const(power.trailing_zeros().into()).i64_shr_s();
+            return;
+        }
         let both = |code: &mut InstructionSink| _ = b.push(a.push(code));
         both(&mut code);
         match arith {
