@@ -244,9 +244,14 @@ impl<'a> Work<'a> {
 
     /// Why there is no answer.
     fn refusal(&self, unsolved: Option<Unsolved>) -> Diagnostic {
-        let what = if self.best.is_some() { "solve for best play" } else { "solve exactly" };
+        let (what, how) = match self.best {
+            Some(_) => ("solve for best play", " by the default strategies"),
+            None => ("solve exactly", ""),
+        };
         let error = Diagnostic::new(Kind::Limit, format!("This has too many states to {what}"))
-            .help("ask about fewer dice, cards or sheets, or a shorter time, or `simulate` it by the default strategies");
+            .help(format!(
+                "ask about fewer dice, cards or sheets, or smaller numbers, or `simulate` it{how}"
+            ));
         match unsolved {
             Some(Unsolved::TooBig(Some(place))) => error.at(place, "most of them arise here"),
             Some(Unsolved::RefusedOnTheWay) => {

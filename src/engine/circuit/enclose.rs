@@ -4,80 +4,171 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Gate, GateKind, Id, Net, Wire};
+use super::{Action, Gate, GateKind, Id, Net, Wire};
+use crate::core::ir::{Arith, Op};
+
+/// The most dice that may come out of a region. Any more are better drawn as they are read.
+const MOST_DICE: usize = 2;
+
+/// Nodes that were made one after another, and the stretches among them, in order.
+#[derive(Debug)]
+pub struct Stretch {
+    pub nodes: Range<Id>,
+    /// Whether what they give matters.
+    pub guard: Wire,
+    pub inner: Vec<Stretch>,
+}
+
+/// The gates of a net that belong to a stretch, from its first draw on.
+struct Place<'s> {
+    gates: Range<usize>,
+    stretch: &'s Stretch,
+}
 
 impl Net {
-    /// Makes a region of each of these stretches of nodes that draws more than once. They are in order.
-    pub fn enclose(&mut self, stretches: &[Range<Id>]) {
-        let stretch_of = |gate: &Gate| {
-            let id = gate.outs.first()?;
-            let n = stretches.partition_point(|it| it.end <= *id);
-            stretches.get(n).filter(|it| it.contains(id)).map(|_| n)
-        };
-        let mut places = vec![None::<Range<usize>>; stretches.len()];
-        let mut reads = FxHashMap::<Id, usize>::default();
+    /// Makes a region of each of these stretches that draws more than once. They are in order.
+    pub fn enclose(&mut self, stretches: &[Stretch]) {
+        let mut unused = self.unused;
+        self.enclose_with(stretches, &mut unused);
+        self.unused = unused;
+    }
+
+    fn enclose_with(&mut self, stretches: &[Stretch], unused: &mut Id) {
+        let places = self.places_of(stretches, unused);
+        if places.is_empty() {
+            return;
+        }
+        let (all, mut last_read) = (std::mem::take(&mut self.gates), FxHashMap::default());
+        for (n, gate) in all.iter().enumerate() {
+            last_read.extend(gate.reads().map(|id| (id, n)));
+        }
+        last_read.extend(self.results.iter().filter_map(|it| Some((it.node()?, all.len()))));
+        let (mut next, mut copied) = (0, FxHashSet::default());
+        for Place { gates, stretch } in places {
+            let (mut body, others) = split(&all[gates.clone()]);
+            let made = body.gates.iter().flat_map(|gate| &gate.outs).copied();
+            let outs = Vec::from_iter(made.filter(|id| last_read.get(id) >= Some(&gates.end)));
+            if body.gates.iter().filter(|it| it.branches()).count() < 2
+                || body.dice_among(&outs) > MOST_DICE
+            {
+                continue;
+            }
+            self.gates.extend(all[next..gates.start].iter().cloned().chain(others));
+            next = gates.end;
+            let mut there = self.gates.iter().flat_map(|gate| &gate.outs).chain(&self.inputs);
+            let guard = stretch.guard.node().filter(|guard| there.any(|id| id == guard));
+            body.inputs.extend(guard.filter(|guard| !body.inputs.contains(guard)));
+            let guard = guard.map_or(Wire::TRUE, Wire::Node);
+            body.give(&outs, guard, unused);
+            copied.extend(body.work_out_inputs(&self.gates));
+            body.enclose_with(&stretch.inner, unused);
+            let args =
+                [guard].into_iter().chain(body.inputs.iter().copied().map(Wire::Node)).collect();
+            self.gates.push(Gate { kind: GateKind::Region(Box::new(body)), args, outs });
+        }
+        self.gates.extend_from_slice(&all[next..]);
+        self.drop_unread(&copied);
+    }
+
+    /// Also encloses the stretches that are inside its loops.
+    fn places_of<'s>(&mut self, stretches: &'s [Stretch], unused: &mut Id) -> Vec<Place<'s>> {
+        let mut places = Vec::<Place>::new();
         for (n, gate) in self.gates.iter_mut().enumerate() {
-            gate.reads().for_each(|id| *reads.entry(id).or_default() += 1);
-            match (stretch_of(gate), &mut gate.kind) {
-                (Some(stretch), _) => places[stretch].get_or_insert(n..n).end = n + 1,
-                (None, GateKind::Cycle(cycle)) => cycle.body.enclose(stretches),
+            let stretch = gate.outs.first().and_then(|id| {
+                let first = stretches.partition_point(|it| it.nodes.end <= *id);
+                stretches.get(first).filter(|it| it.nodes.contains(id))
+            });
+            let draws = gate.branches();
+            match (stretch, places.last_mut(), &mut gate.kind) {
+                (Some(stretch), Some(last), _) if std::ptr::eq(last.stretch, stretch) => {
+                    last.gates.end = n + 1
+                }
+                (Some(stretch), ..) if draws => places.push(Place { gates: n..n + 1, stretch }),
+                (None, _, GateKind::Cycle(cycle)) => cycle.body.enclose_with(stretches, unused),
                 _ => {}
             }
         }
-        self.results
-            .iter()
-            .filter_map(|it| it.node())
-            .for_each(|id| *reads.entry(id).or_default() += 1);
-        let mut end = self.gates.len();
-        for place in places.into_iter().flatten().rev() {
-            let draws = |place: Range<usize>| self.gates[place].iter().filter(|it| it.branches());
-            if place.end <= end && draws(place.clone()).count() > 1 {
-                end = place.start;
-                let gates = enclosed(self.gates[place.clone()].to_vec(), &reads);
-                self.gates.splice(place, gates);
-            }
+        places
+    }
+
+    /// How many of these values are draws, or choices among them.
+    fn dice_among(&self, values: &[Id]) -> usize {
+        let mut dice = FxHashSet::<Id>::default();
+        for gate in &self.gates {
+            let is_die = match (&gate.kind, gate.operation()) {
+                (GateKind::Action(Action::Chance { .. }), _) => true,
+                (_, Some(Op::Select | Op::Arith(Arith::Min | Arith::Max))) => gate
+                    .args
+                    .iter()
+                    .rev()
+                    .take(2)
+                    .any(|it| it.node().is_some_and(|id| dice.contains(&id))),
+                _ => false,
+            };
+            dice.extend(gate.outs.iter().filter(|_| is_die));
         }
+        values.iter().filter(|id| dice.contains(*id)).count()
+    }
+
+    /// Makes these values its results, which are all 0 unless the guard is true.
+    fn give(&mut self, values: &[Id], guard: Wire, unused: &mut Id) {
+        for &value in values {
+            let kind = GateKind::Action(Action::Op(Op::Select));
+            let args = vec![guard, Wire::Node(value), Wire::FALSE];
+            self.gates.push(Gate { kind, args, outs: vec![*unused] });
+            self.results.push(Wire::Node(*unused));
+            *unused += 1;
+        }
+    }
+
+    /// Works out afresh those of its inputs that some of the `outer` gates make of its other inputs,
+    /// and gives the results of those gates.
+    fn work_out_inputs(&mut self, outer: &[Gate]) -> Vec<Id> {
+        let mut wanted = FxHashSet::from_iter(self.inputs.iter().copied());
+        let mut known = wanted.clone();
+        let mut copies = Vec::from_iter(outer.iter().filter(|gate| {
+            let follows = gate.operation().is_some() && gate.reads().all(|id| known.contains(&id));
+            known.extend(gate.outs.iter().filter(|_| follows));
+            follows
+        }));
+        copies.reverse();
+        copies.retain(|gate| {
+            let is_wanted = wanted.remove(&gate.outs[0]);
+            wanted.extend(gate.reads().filter(|_| is_wanted));
+            is_wanted
+        });
+        self.inputs.retain(|id| wanted.contains(id));
+        self.gates.splice(..0, copies.iter().rev().map(|&gate| gate.clone()));
+        copies.into_iter().map(|gate| gate.outs[0]).collect()
+    }
+
+    /// Drops the gates that make these values, where nothing reads them.
+    fn drop_unread(&mut self, values: &FxHashSet<Id>) {
+        let mut read = FxHashSet::from_iter(self.results.iter().filter_map(|it| it.node()));
+        self.gates.reverse();
+        self.gates.retain(|gate| {
+            let stays =
+                !matches!(gate.outs[..], [id] if values.contains(&id) && !read.contains(&id));
+            read.extend(gate.reads().filter(|_| stays));
+            stays
+        });
+        self.gates.reverse();
     }
 }
 
-/// The gates that stay outside a region, and then the region. It holds the effects and what follows
-/// from them, and also what nothing else needs and is worked out from its operands alone. `reads`
-/// says how often each value is read in all.
-fn enclosed(gates: Vec<Gate>, reads: &FxHashMap<Id, usize>) -> Vec<Gate> {
-    let mut made = FxHashSet::default();
-    let mut inside = Vec::from_iter(gates.iter().map(|gate| {
-        let follows = gate.operation().is_none() || gate.reads().any(|id| made.contains(&id));
-        made.extend(gate.outs.iter().copied().filter(|_| follows));
-        follows
-    }));
-    let mut own_reads = FxHashMap::<Id, usize>::default();
-    let read = |own_reads: &mut FxHashMap<_, _>, gate: &Gate| {
-        gate.reads().for_each(|id| *own_reads.entry(id).or_default() += 1)
-    };
-    gates.iter().zip(&inside).filter(|it| *it.1).for_each(|it| read(&mut own_reads, it.0));
-
-    let mut known = FxHashSet::from_iter(own_reads.keys().copied());
-    let tells_nothing_new = Vec::from_iter(gates.iter().map(|gate| {
-        let follows = gate.reads().all(|id| known.contains(&id));
-        known.extend(gate.outs.iter().copied().filter(|_| follows));
-        follows
-    }));
-    for (n, gate) in gates.iter().enumerate().rev().filter(|it| tells_nothing_new[it.0]) {
-        if !inside[n] && gate.outs.iter().all(|id| own_reads.get(id) == reads.get(id)) {
-            inside[n] = true;
-            read(&mut own_reads, gate);
+/// The effects among some gates and what follows from them, as a net with no results, and the others.
+fn split(gates: &[Gate]) -> (Net, Vec<Gate>) {
+    let (mut body, mut others, mut made) = (Net::default(), Vec::new(), FxHashSet::default());
+    for gate in gates {
+        if gate.operation().is_none() || gate.reads().any(|id| made.contains(&id)) {
+            body.inputs.extend(gate.reads().filter(|id| !made.contains(id)));
+            made.extend(gate.outs.iter().copied());
+            body.gates.push(gate.clone());
+        } else {
+            others.push(gate.clone());
         }
     }
-
-    let mut inside = inside.into_iter();
-    let (gates, mut outside): (Vec<_>, Vec<_>) =
-        gates.into_iter().partition(|_| inside.next() == Some(true));
-    let mut outs = Vec::from_iter(gates.iter().flat_map(|gate| &gate.outs).copied());
-    outs.retain(|id| own_reads.remove(id).as_ref() != reads.get(id));
-    let mut inputs = Vec::from_iter(own_reads.into_keys());
-    inputs.sort_unstable();
-    let [args, results] = [&inputs, &outs].map(|ids| ids.iter().copied().map(Wire::Node).collect());
-    let body = Net { inputs, gates, results, ..Net::default() };
-    outside.push(Gate { kind: GateKind::Region(Box::new(body)), args, outs });
-    outside
+    body.inputs.sort_unstable();
+    body.inputs.dedup();
+    (body, others)
 }

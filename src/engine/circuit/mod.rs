@@ -48,6 +48,7 @@ use rustc_hash::FxHashMap;
 pub use chance::Chance;
 pub use choice::{OpenChoice, Seen};
 pub use columns::Columns;
+pub use enclose::Stretch;
 pub use folds::Update;
 pub use fuse::plain_die;
 pub use hands::Deal;

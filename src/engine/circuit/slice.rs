@@ -31,7 +31,8 @@ pub struct Gate {
 pub enum GateKind {
     Action(Action),
     Cycle(Box<Cycle>),
-    /// Gates that are solved together, once for each value of their inputs.
+    /// Gates that are solved together, once for each value of their inputs. Those follow a guard,
+    /// without which the results are never read.
     Region(Box<Net>),
 }
 

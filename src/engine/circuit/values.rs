@@ -126,7 +126,11 @@ impl Circuit {
                         | Action::Chance { chance: Chance::Pick(_), .. }
                 )
             );
-            if path.is_empty() && !picks && high.abs_diff(low) < narrow {
+            // A choice between 1 and 0, as of the first sheet or none, is written as its condition.
+            if path.is_empty()
+                && !picks
+                && (high.abs_diff(low) < narrow || node.range == Bounds::TRUTH)
+            {
                 words.extend(low..=high);
                 continue;
             }

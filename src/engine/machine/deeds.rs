@@ -1,25 +1,26 @@
 //! Deeds: what one sheet does in a turn of a loop that may go on for ever, such as its attack.
 //!
-//! A deed is a call, or a turn of a loop over sheets, that rolls and writes. It reads a little of the
+//! A deed is a call on some sheets that rolls and writes. It reads a little of the
 //! state, and most of what it works out is forgotten when it ends. So the odds solve it by itself, and
 //! a chain keeps no states from inside it. One whose sheets depend on the dice, as under a rolled turn
 //! order, is traced once for each, so that it reads only theirs.
 
-use std::ops::Range;
-
 use super::branch::Work;
 use super::{Care, Flow, Machine, Symbolic};
-use crate::core::ir::{Arith, NamedReg, Reg, Step, Type, Word};
-use crate::engine::circuit::{Form, Id, Wire};
+use crate::core::ir::{Arith, Function, Kinds, Reg, Step, Type, Word};
+use crate::engine::circuit::{Form, Id, Stretch, Wire};
 
 /// The most sheets that a deed is traced for in place of an unknown one, and the most times that
 /// this may multiply any step.
 const MOST_SHEETS: usize = 3;
 const MOST_TIMES: usize = 6;
 
+/// A register that holds a sheet, and the kinds that it may be.
+type Holder = (Reg, Kinds);
+
 #[derive(Default)]
 pub struct Deeds {
-    /// In order. None is inside another.
+    /// The outermost, in order.
     pub found: Vec<Deed>,
     /// How many loops that may never end are open.
     pub chains: u32,
@@ -28,7 +29,7 @@ pub struct Deeds {
 }
 
 pub struct Deed {
-    pub nodes: Range<Id>,
+    pub stretch: Stretch,
     /// The address of its steps.
     body: usize,
     sheets: Vec<Wire>,
@@ -44,21 +45,51 @@ fn is_round(deeds: &[Deed]) -> bool {
 }
 
 impl Machine<'_> {
-    /// Runs a block of the running function, which is given the values in these registers.
+    /// Runs the function that has just been called.
     #[inline]
-    pub(super) fn perform(&mut self, body: &[Step], given: Range<u32>) -> Flow {
-        if self.deeds.chains == 0 { self.block(body) } else { self.perform_in_chain(body, given) }
-    }
-
-    #[inline(never)]
-    fn perform_in_chain(&mut self, body: &[Step], given: Range<u32>) -> Flow {
-        let is_sheet =
-            |it: &&NamedReg| given.contains(&it.reg.0) && matches!(it.ty, Type::Sheet(_));
-        let sheets = Vec::from_iter(self.function.locals.iter().filter(is_sheet).map(|it| it.reg));
-        if sheets.is_empty() || !self.blocks.is_deed(body, self.program) {
+    pub(super) fn perform(&mut self) -> Flow {
+        let Function { body, params, .. } = self.function;
+        if self.deeds.chains == 0 || !self.blocks.is_deed(body, self.program) {
             return self.block(body);
         }
-        self.for_each_sheet(&sheets, &|machine| machine.deed(body, &sheets))
+        match &Vec::from_iter((0..*params).filter_map(|reg| self.holder(Reg(reg))))[..] {
+            [] => self.block(body),
+            given => self.for_each_sheet(given, &|machine| machine.deed(body, given, true)),
+        }
+    }
+
+    /// What follows the naming of an unknown sheet may be a deed too.
+    #[inline(never)]
+    pub(super) fn block_in_chain(&mut self, mut block: &[Step]) -> Flow {
+        while let [step, rest @ ..] = block {
+            self.step(step)?;
+            if let (&Step::Copy { to, .. }, [_, ..]) = (step, rest)
+                && self.read(to.into()).wire.node().is_some()
+                && let Some(holder) = self.holder(to)
+                && self.few_sheets(holder).is_some()
+                && self.blocks.is_deed(rest, self.program)
+            {
+                return self
+                    .for_each_sheet(&[holder], &|machine| machine.deed(rest, &[holder], false));
+            }
+            block = rest;
+        }
+        Ok(())
+    }
+
+    fn holder(&self, register: Reg) -> Option<Holder> {
+        match self.function.locals.iter().find(|it| it.reg == register)?.ty {
+            Type::Sheet(kinds) => Some((register, kinds)),
+            _ => None,
+        }
+    }
+
+    /// The sheets that a register may hold, if the rules are to be traced for each.
+    fn few_sheets(&mut self, (register, kinds): Holder) -> Option<Vec<Word>> {
+        let mut sheets = self.candidates(self.read(register.into()).wire, self.world.sheets());
+        sheets.retain(|&sheet| kinds >> self.world.kind(sheet) & 1 == 1);
+        let times = (self.deeds.repeats + 1) * sheets.len();
+        ((1..=MOST_SHEETS).contains(&sheets.len()) && times <= MOST_TIMES).then_some(sheets)
     }
 
     /// Whether a loop's deeds are looked for.
@@ -68,17 +99,13 @@ impl Machine<'_> {
     }
 
     /// Does something with these registers known, in a branch for each sheet that they may hold.
-    fn for_each_sheet(&mut self, registers: &[Reg], work: Work) -> Flow {
-        let Some((&first, others)) = registers.split_first() else { return work(self) };
-        let sheets = self.candidates(self.read(first.into()).wire, self.world.sheets());
+    fn for_each_sheet(&mut self, holders: &[Holder], work: Work) -> Flow {
+        let Some((&first, others)) = holders.split_first() else { return work(self) };
         let (repeats, rest) =
             (self.deeds.repeats, |it: &mut Machine| it.for_each_sheet(others, work));
-        let times = (repeats + 1) * sheets.len();
-        if !(2..=MOST_SHEETS).contains(&sheets.len()) || times > MOST_TIMES {
-            return rest(self);
-        }
-        self.deeds.repeats = times - 1;
-        let flow = self.among(first, self.read(first.into()), &sheets, &rest);
+        let Some(sheets) = self.few_sheets(first) else { return rest(self) };
+        self.deeds.repeats = (repeats + 1) * sheets.len() - 1;
+        let flow = self.among(first.0, self.read(first.0.into()), &sheets, &rest);
         self.deeds.repeats = repeats;
         flow
     }
@@ -97,19 +124,26 @@ impl Machine<'_> {
         })
     }
 
-    /// Notes the block as a deed, in place of those inside it, unless it is a round or holds a chain
-    /// of them.
-    fn deed(&mut self, body: &[Step], sheets: &[Reg]) -> Flow {
-        let sheets = sheets.iter().map(|&reg| self.read(reg.into()).wire).collect();
+    /// Notes the block as a deed. Only a call may hold others, and not a round or a chain of them.
+    fn deed(&mut self, body: &[Step], holders: &[Holder], is_call: bool) -> Flow {
+        let sheets = holders.iter().map(|it| self.read(it.0.into()).wire).collect();
         let (start, rolls, before) =
             (self.circuit.size() as Id, self.rolls, self.deeds.found.len());
         self.block(body)?;
         let Deeds { found, chains, .. } = &mut self.deeds;
         let inside = &found[before..];
-        if self.rolls > rolls && inside.iter().all(|it| it.chains == *chains) && !is_round(inside) {
+        if self.rolls > rolls
+            && inside.iter().all(|it| is_call && it.chains == *chains)
+            && !is_round(inside)
+        {
             let (nodes, body) = (start..self.circuit.size() as Id, body.as_ptr().addr());
-            found.truncate(before);
-            found.push(Deed { nodes, body, sheets, chains: *chains });
+            let inner = found.drain(before..).map(|deed| deed.stretch).collect();
+            found.push(Deed {
+                stretch: Stretch { nodes, guard: self.guards.path, inner },
+                body,
+                sheets,
+                chains: *chains,
+            });
         }
         Ok(())
     }

@@ -114,7 +114,7 @@ impl Machine<'_> {
 
     pub(super) fn turn(&mut self, each: Each, item: Wire) -> Flow {
         self.write(each.item, Symbolic { wire: item, ..each.list });
-        self.perform(each.body, each.item.0..each.item.0 + 1)
+        self.block(each.body)
     }
 
     /// Takes a turn for each copy of an entry's item, until the loop is broken.

@@ -27,7 +27,6 @@ mod world;
 
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -40,7 +39,9 @@ pub use world::World;
 
 use crate::core::diagnostic::{Diagnostic, Span};
 use crate::core::ir::{Arg, Function, FunctionId, Program, Reason, Reg, Word};
-use crate::engine::circuit::{Checks, Circuit, Deal, Form, Id, Net, Runnable, Wanted, Wire};
+use crate::engine::circuit::{
+    Checks, Circuit, Deal, Form, Id, Net, Runnable, Stretch, Wanted, Wire,
+};
 
 /// How many times over a reaction may set itself off.
 pub const MAX_REACTION_DEPTH: u32 = 64;
@@ -85,7 +86,7 @@ pub struct Trace<C> {
     /// The other ways of following pools and hands, under which it might be different.
     pub other_pools: Vec<Pools>,
     /// The nodes of each deed.
-    pub deeds: Vec<Range<Id>>,
+    pub deeds: Vec<Stretch>,
     /// Whether something that may be an error was sliced away.
     pub skips_checks: bool,
 }
@@ -198,7 +199,7 @@ fn trace_with<C: Runnable>(
     }
     let code = C::slice(&machine.circuit, inputs, result.wire, &roots, checks);
     let (other_pools, choices) = (machine.other_pools(), machine.choices);
-    let deeds = machine.deeds.found.into_iter().map(|deed| deed.nodes).collect();
+    let deeds = machine.deeds.found.into_iter().map(|deed| deed.stretch).collect();
     Ok(Trace { code, world, choices, other_pools, deeds, skips_checks })
 }
 

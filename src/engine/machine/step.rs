@@ -19,7 +19,10 @@ impl Machine<'_> {
     pub(super) fn block(&mut self, block: &[Step]) -> Flow {
         self.steps += block.len() as u64 + 1;
         self.depth += 1;
-        let flow = block.iter().try_for_each(|step| self.step(step));
+        let flow = match self.deeds.chains {
+            0 => block.iter().try_for_each(|step| self.step(step)),
+            _ => self.block_in_chain(block),
+        };
         self.depth -= 1;
         flow
     }
@@ -47,7 +50,7 @@ impl Machine<'_> {
         }
     }
 
-    fn step(&mut self, step: &Step) -> Flow {
+    pub(super) fn step(&mut self, step: &Step) -> Flow {
         match step {
             Step::Op { to, op, args, span } => self.op(*to, op, args, *span),
             Step::Call { to, function, args, span } => self.call(*to, *function, args, *span),
@@ -196,9 +199,7 @@ impl Machine<'_> {
         );
         self.calls.push((id, to));
         let result = self
-            .at(args.as_ptr().addr() ^ id.0 as usize, |machine| {
-                machine.perform(&function.body, 0..function.params)
-            })
+            .at(args.as_ptr().addr() ^ id.0 as usize, |machine| machine.perform())
             .map(|()| self.read(function.result));
         self.calls.pop();
         (self.frame, self.function) = caller;

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::clearing::Clearing;
+use super::index::Index;
 use super::mass::{Mass, ROUNDING};
 use super::plan::{Loop, Plan, Step};
-use super::rows::Rows;
 use super::states::{Cache, States};
 use crate::core::ir::{MAX_STEPS, Word, too_many_steps};
 use crate::engine::circuit::{Column, Interrupt, Lanes, Run};
@@ -89,14 +89,14 @@ impl<'a, W: Mass> Engine<'a, W> {
     fn count_off(&mut self, cycle: &Loop, mut states: States<W>) -> Result<States<W>, Interrupt> {
         let width = states.rows.width();
         // A finished row has its group's number in place of the flag that it starts with.
-        let (mut done, mut weights, mut carries) = (Rows::new(width), Vec::<W>::new(), Vec::new());
-        let mut groups = States::<W>::new(0);
+        let (mut done, mut weights, mut carries) = (Index::default(), Vec::<W>::new(), Vec::new());
+        let mut groups = States::<W>::new(width);
         states.groups.iter().for_each(|_| groups.end_group(W::one(), Vec::new()));
         for _ in 0..MAX_STEPS / 10 {
             if W::EXACT {
                 self.run.spend(20 * weights.len() as u64)?;
-                for (weight, &group) in weights.iter_mut().zip(done.column(0)) {
-                    *weight = weight.times(&states.groups[group as usize].total);
+                for (n, weight) in weights.iter_mut().enumerate() {
+                    *weight = weight.times(&states.groups[done.get(n, 0) as usize].total);
                 }
             }
             let mut going = States { error: states.error, ..States::new(width) };
@@ -131,13 +131,13 @@ impl<'a, W: Mass> Engine<'a, W> {
 }
 
 /// Sorts rows that start with their group's number into those groups.
-fn regroup<W: Mass>(rows: &Rows, weights: Vec<W>, groups: States<W>, error: f64) -> States<W> {
+fn regroup<W: Mass>(rows: &Index, weights: Vec<W>, groups: States<W>, error: f64) -> States<W> {
     let mut order: Vec<(usize, W)> = weights.into_iter().enumerate().collect();
-    order.sort_by_key(|(n, _)| rows.column(0)[*n]);
+    order.sort_by_key(|(n, _)| rows.get(*n, 0));
     let mut order = order.into_iter().peekable();
-    let mut out = States { error, ..States::new(rows.width()) };
+    let mut out = States { error, ..States::new(groups.rows.width()) };
     for (number, group) in (0..).zip(groups.groups) {
-        while let Some((n, weight)) = order.next_if(|(n, _)| rows.column(0)[*n] == number) {
+        while let Some((n, weight)) = order.next_if(|(n, _)| rows.get(*n, 0) == number) {
             out.push([0].into_iter().chain(rows.row(n).skip(1)), weight);
         }
         out.end_group(group.total, group.stopped);

@@ -1,6 +1,7 @@
 //! The outcomes of a factor, worked out once for each key.
 
 use super::engine::Engine;
+use super::index::Index;
 use super::mass::{Mass, ROUNDING};
 use super::plan::{Factor, FactorKind, Stage};
 use super::rows::{Rows, batches};
@@ -38,7 +39,7 @@ impl<W: Mass> Engine<'_, W> {
                 self.caches[factor.cache].is_none() && matches!(factor.kind, FactorKind::Region(_));
             self.regions.extend(new.then_some(factor.cache));
             let mut cache = self.caches[factor.cache].take().unwrap_or_else(|| Cache {
-                keys: Rows::new(factor.keys.len()),
+                keys: Index::default(),
                 outcomes: States::new(factor.width),
                 uses: 0,
                 pairs: 0,
@@ -92,7 +93,7 @@ impl<W: Mass> Engine<'_, W> {
             FactorKind::Region(plan) => {
                 cache.outcomes.append(self.plan(
                     plan,
-                    States::of_each(&cache.keys, new),
+                    States::of_each(cache.keys.rows(new)),
                     factor.keys.is_empty(),
                 )?);
                 cache.pairs += self.pairs;

@@ -296,11 +296,12 @@ impl Forecaster<'_, '_> {
         let states = if is_node { with_unlikely((seen, states)) } else { states };
         let is_open = states > (count * count) as f64 / 16.0;
         let states = if is_node { states.min(combinations(&trials).max(seen)) } else { states };
-        let (each, bytes) = if is_node { (100.0, 60.0 + 12.0 * ways) } else { (0.0, 24.0) };
+        let (each, bytes, a_column) =
+            if is_node { (100.0, 100.0 + 12.0 * ways, 1.0) } else { (0.0, 24.0, 8.0) };
         let own = Forecast {
             work: states
                 * (each + ways * (10 + stage.code.results.len() as u64 + stage.code.cost()) as f64),
-            bytes: cached + states * (bytes + 8.0 * width as f64),
+            bytes: cached + states * (bytes + a_column * width as f64),
             most: states,
             place: self.chain.or(self.latest_dice),
             is_open: is_open && !is_node,

@@ -11,6 +11,7 @@ mod clearing;
 mod engine;
 mod factor;
 mod forecast;
+mod index;
 mod mass;
 mod plan;
 mod probe;

@@ -5,6 +5,7 @@
 
 use super::engine::{Engine, MAX_STATE_BYTES};
 use super::factor::Route;
+use super::index::Index;
 use super::mass::{Mass, ROUNDING};
 use super::plan::Stage;
 use super::states::{Group, States};
@@ -27,6 +28,9 @@ struct Batch {
 /// The next states, as they come.
 struct Sink<W> {
     out: States<W>,
+    index: Index,
+    /// The lanes of the latest batch whose rows are new.
+    new: Vec<usize>,
     carries: Vec<f64>,
     /// The groups still to come, the next last, with the rows that they have among the old states.
     groups: Vec<Group<W>>,
@@ -41,8 +45,12 @@ impl<W: Mass> Sink<W> {
     fn advance(&mut self, row: usize) {
         while let Some(group) = self.groups.pop_if(|group| group.rows.end <= row) {
             self.out.end_group(group.total, group.stopped);
-            self.out.rows.seal();
+            self.index.seal();
         }
+    }
+
+    fn bytes(&self) -> usize {
+        self.out.bytes() + self.index.bytes()
     }
 }
 
@@ -73,6 +81,8 @@ impl<W: Mass> Engine<'_, W> {
         let groups = states.groups.drain(..).rev().collect();
         let mut sink = Sink {
             out: States { error, ..States::new(width) },
+            index: Index::default(),
+            new: Vec::new(),
             carries: Vec::new(),
             groups,
             merges,
@@ -94,7 +104,6 @@ impl<W: Mass> Engine<'_, W> {
         }
         self.flush(&layers, &states, factor, &mut batch, &mut sink)?;
         sink.advance(usize::MAX);
-        sink.out.rows.close();
         if let Some((number, cache)) = cache {
             self.caches[number] = Some(cache);
         }
@@ -141,7 +150,7 @@ impl<W: Mass> Engine<'_, W> {
         batch: &mut Batch,
         sink: &mut Sink<W>,
     ) -> Result<(), Interrupt> {
-        let (count, before) = (batch.rows.len(), sink.out.bytes());
+        let (count, before) = (batch.rows.len(), sink.bytes());
         if count == 0 {
             return Ok(());
         }
@@ -197,15 +206,18 @@ impl<W: Mass> Engine<'_, W> {
             if end == start {
                 group.stop(refused[start], weights(start).0.times(weights(start).1));
             } else if sink.merges {
-                rows.intern(&columns, start..end, |lane, number| {
+                sink.index.intern(&columns, start..end, |lane, number| {
                     let (a, b) = weights(lane);
                     if number < sums.len() {
                         sums[number].add_product(&mut sink.carries[number], a, b);
                     } else {
                         sums.push(product(a, b));
                         sink.carries.push(0.0);
+                        sink.new.push(lane);
                     }
                 });
+                rows.extend_with(&columns, &sink.new);
+                sink.new.clear();
             } else {
                 rows.extend(&columns, start..end);
                 sums.extend((start..end).map(weights).map(|(a, b)| product(a, b)));
@@ -215,7 +227,7 @@ impl<W: Mass> Engine<'_, W> {
         batch.rows.clear();
         batch.outcomes.clear();
         self.peak = self.peak.max(sink.out.rows.len());
-        let bytes = sink.out.bytes();
+        let bytes = sink.bytes();
         if bytes > CACHED_BYTES {
             self.run.spend(bytes.saturating_sub(before) as u64)?;
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::index::Index;
 use super::mass::Mass;
 use super::rows::Rows;
 use crate::core::ir::Word;
@@ -69,13 +70,10 @@ impl<W: Mass> States<W> {
     }
 
     /// States in which each of these rows is a group that is sure to be it.
-    pub fn of_each(from: &Rows, rows: impl Iterator<Item = usize> + Clone) -> Self {
-        let mut states = States::new(from.width());
-        states.rows.extend_with(from, rows);
-        states.weights = vec![W::one(); states.rows.len()];
+    pub fn of_each(rows: Rows) -> Self {
         let group = |n| Group { rows: n..n + 1, total: W::one(), stopped: Vec::new() };
-        states.groups = (0..states.rows.len()).map(group).collect();
-        states
+        let (weights, groups) = (vec![W::one(); rows.len()], (0..rows.len()).map(group).collect());
+        States { rows, weights, groups, error: 0.0 }
     }
 
     pub fn append(&mut self, other: States<W>) {
@@ -103,7 +101,7 @@ impl<W: Mass> States<W> {
 
 /// What a factor has given so far. The outcomes for key `n` are group `n`.
 pub struct Cache<W> {
-    pub keys: Rows,
+    pub keys: Index,
     pub outcomes: States<W>,
     /// How many rows have been looked up.
     pub uses: usize,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::super::index::Index;
 use super::super::mass::{Mass, Ratio};
-use super::super::rows::Rows;
 use super::{Chain, Flow};
 use crate::core::ir::{Choice, Type, Value, Word};
 use crate::engine::circuit::{OpenChoice, Operand, Run};
@@ -85,7 +85,7 @@ pub struct Decision {
 struct Situation<'a> {
     /// Its place in [`Situations::sites`].
     site: usize,
-    rows: &'a Rows,
+    rows: &'a Index,
     row: usize,
     times: f64,
     /// Nodes are numbered outwards from the start.
@@ -113,7 +113,7 @@ impl Situation<'_> {
 
     fn word(&self, operand: Operand) -> Word {
         match operand {
-            Operand::At(column) => self.rows.column(column)[self.row],
+            Operand::At(column) => self.rows.get(self.row, column),
             Operand::Word(word) => word,
         }
     }

@@ -122,7 +122,7 @@ impl<W: Mass> Chain<'_, W> {
     }
 
     fn answer(&self, row: usize, aim: Aim, run: &Run) -> f64 {
-        let word = self.last_rows().column(0)[row];
+        let word = self.last_rows().get(row, 0);
         (if aim.first_field { run.heap.items(word)[0] } else { word }) as f64
     }
 

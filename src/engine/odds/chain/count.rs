@@ -100,10 +100,10 @@ impl<W: Mass> Chain<'_, W> {
                         continue;
                     }
                     (&Ending::Stopped(why), _) => Err(why),
-                    (&Ending::Row(row), None) => Ok(plus(self.last_rows().column(0)[row])?),
+                    (&Ending::Row(row), None) => Ok(plus(self.last_rows().get(row, 0))?),
                     (&Ending::Row(row), Some(field)) => {
                         let mut fields =
-                            engine.run.heap.items(self.last_rows().column(0)[row]).to_vec();
+                            engine.run.heap.items(self.last_rows().get(row, 0)).to_vec();
                         fields[field] = plus(fields[field])?;
                         engine.run.spend(100)?;
                         Ok(engine.run.heap.pack(&fields))

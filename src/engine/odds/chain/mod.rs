@@ -19,9 +19,10 @@ pub use advice::{Advice, Aim, Decision, Prospect};
 pub use flow::Graph;
 
 use super::engine::Engine;
+use super::index::Index;
 use super::mass::{Mass, ROUNDING, Ratio};
 use super::plan::{Factor, FactorKind, Stage, Step};
-use super::rows::{Rows, batches};
+use super::rows::batches;
 use super::states::{CUT_OFF, States};
 use crate::core::diagnostic::{Diagnostic, Kind, Span};
 use crate::core::ir::Word;
@@ -55,7 +56,7 @@ struct Target {
 /// The states that have come to one target, and the node of each.
 #[derive(Default)]
 struct Store {
-    rows: Rows,
+    rows: Index,
     nodes: Vec<u32>,
 }
 
@@ -183,9 +184,6 @@ impl<'p, W: Mass> Chain<'p, W> {
         nodes: &mut Vec<u32>,
     ) {
         let store = &mut self.stores[target.store];
-        if store.nodes.is_empty() {
-            store.rows = Rows::new(columns.len());
-        }
         for lanes in batches(lanes) {
             store.rows.intern(columns, lanes, |lane, row| {
                 if row == store.nodes.len() {
@@ -243,12 +241,12 @@ impl<'p, W: Mass> Chain<'p, W> {
         }
     }
 
-    fn rows_at(&self, point: usize) -> &Rows {
+    fn rows_at(&self, point: usize) -> &Index {
         &self.stores[self.points[point].store].rows
     }
 
     /// The states that hold the rows at the end, and perhaps others.
-    pub fn last_rows(&self) -> &Rows {
+    pub fn last_rows(&self) -> &Index {
         self.rows_at(END)
     }
 
@@ -293,7 +291,7 @@ impl<'p, W: Mass> Chain<'p, W> {
             for nodes in Vec::from_iter(waiting).chunks(BATCH) {
                 let rows = nodes.iter().map(|&node| self.homes[node as usize].1 as usize);
                 let states =
-                    engine.stage(stage, States::of_each(self.rows_at(point), rows), false)?;
+                    engine.stage(stage, States::of_each(self.rows_at(point).rows(rows)), false)?;
                 self.error = self.error.max(states.error);
                 self.link(nodes, self.points[point].next, &states, 0);
                 engine
@@ -372,7 +370,7 @@ impl<'p, W: Mass> Chain<'p, W> {
         let (point, row) = (self.homes[node].0 as usize, self.homes[node].1 as usize);
         self.graph.edges[node].is_empty().then(|| match point {
             END => Ending::Row(row),
-            STOPPED if node != 0 => Ending::Stopped(self.rows_at(STOPPED).column(0)[row] as u32),
+            STOPPED if node != 0 => Ending::Stopped(self.rows_at(STOPPED).get(row, 0) as u32),
             _ => Ending::Stopped(CUT_OFF),
         })
     }

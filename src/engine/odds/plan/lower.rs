@@ -150,7 +150,10 @@ impl Lowering {
                     GateKind::Action(Action::Choose(ref choice)) => {
                         Some(FactorKind::Choice(choice.clone()))
                     }
-                    GateKind::Region(ref body) => Some(FactorKind::Region(self.net(body))),
+                    GateKind::Region(ref body) => {
+                        let kind = FactorKind::Region(self.net(body));
+                        return (gate.outs.clone(), Some(kind), gate.args[1..].to_vec());
+                    }
                     _ => None,
                 };
                 (gate.outs.clone(), kind, gate.args.clone())
