@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Gate, GateKind, Id, Net, Wire};
@@ -9,6 +10,8 @@ use crate::core::ir::{Arith, Op};
 
 /// The most dice that may come out of a region. Any more are better drawn as they are read.
 const MOST_DICE: usize = 2;
+/// So many tests of one value, as of a pool's size, say about as much as the value does.
+const FEWEST_TESTS: usize = 3;
 
 /// Nodes that were made one after another, and the stretches among them, in order.
 #[derive(Debug)]
@@ -124,22 +127,42 @@ impl Net {
     /// Works out afresh those of its inputs that some of the `outer` gates make of its other inputs,
     /// and gives the results of those gates.
     fn work_out_inputs(&mut self, outer: &[Gate]) -> Vec<Id> {
-        let mut wanted = FxHashSet::from_iter(self.inputs.iter().copied());
-        let mut known = wanted.clone();
+        let wanted = FxHashSet::from_iter(self.inputs.iter().copied());
+        let tests = outer
+            .iter()
+            .filter(|gate| gate.operation().is_some() && wanted.contains(&gate.outs[0]));
+        let tested =
+            tests.filter_map(|gate| gate.reads().exactly_one().ok()).sorted().dedup_with_count();
+        self.inputs.extend(
+            tested.filter(|it| it.0 >= FEWEST_TESTS && !wanted.contains(&it.1)).map(|it| it.1),
+        );
+        let mut known = FxHashSet::from_iter(self.inputs.iter().copied());
         let mut copies = Vec::from_iter(outer.iter().filter(|gate| {
             let follows = gate.operation().is_some() && gate.reads().all(|id| known.contains(&id));
             known.extend(gate.outs.iter().filter(|_| follows));
             follows
         }));
-        copies.reverse();
-        copies.retain(|gate| {
-            let is_wanted = wanted.remove(&gate.outs[0]);
-            wanted.extend(gate.reads().filter(|_| is_wanted));
-            is_wanted
-        });
-        self.inputs.retain(|id| wanted.contains(id));
-        self.gates.splice(..0, copies.iter().rev().map(|&gate| gate.clone()));
-        copies.into_iter().map(|gate| gate.outs[0]).collect()
+        // Each goes just before its first reader, so that the dice of a pool keep their order.
+        let mut first_read = FxHashMap::default();
+        for (n, gate) in self.gates.iter().enumerate().rev() {
+            first_read.extend(gate.reads().map(|id| (id, n)));
+        }
+        let mut placed = Vec::new();
+        while let Some(gate) = copies.pop() {
+            let Some(place) = first_read.remove(&gate.outs[0]) else { continue };
+            for id in gate.reads() {
+                first_read
+                    .entry(id)
+                    .and_modify(|first| *first = place.min(*first))
+                    .or_insert(place);
+            }
+            placed.push((place, gate.clone()));
+        }
+        self.inputs.retain(|id| first_read.contains_key(id));
+        let results = placed.iter().map(|it| it.1.outs[0]).collect();
+        let all = placed.into_iter().rev().chain(self.gates.drain(..).enumerate());
+        self.gates = all.sorted_by_key(|it| it.0).map(|it| it.1).collect();
+        results
     }
 
     /// Drops the gates that make these values, where nothing reads them.

@@ -8,7 +8,6 @@ use rhai::{ASTNode, Dynamic, Expr, Position, Scope, ScriptFuncDef, Stmt, StmtBlo
 use rustc_hash::FxHashSet;
 
 use super::convert::{Sheet, Values};
-use super::sandbox;
 use super::tree::{statements, variable, walk_statement};
 use crate::core::ir::{Kinds, Type, Word};
 
@@ -19,7 +18,7 @@ pub struct Passage {
     needed: FxHashSet<String>,
 }
 
-fn may_roll(statement: &Stmt) -> bool {
+fn may_roll(statement: &Stmt, is_built_in: fn(&str) -> bool) -> bool {
     let mut rolls = false;
     walk_statement(statement, &mut |path| {
         if let Some(
@@ -27,14 +26,14 @@ fn may_roll(statement: &Stmt) -> bool {
             | ASTNode::Stmt(Stmt::FnCall(call, _)),
         ) = path.last()
         {
-            let is_own = rhai::is_valid_identifier(&call.name) && !sandbox::is_built_in(&call.name);
+            let is_own = rhai::is_valid_identifier(&call.name) && !is_built_in(&call.name);
             rolls |= is_own || matches!(&*call.name, "roll" | "pool" | "pick");
         }
     });
     rolls
 }
 
-pub fn passages(function: &ScriptFuncDef) -> Vec<Passage> {
+pub fn passages(function: &ScriptFuncDef, is_built_in: fn(&str) -> bool) -> Vec<Passage> {
     let mut needed = FxHashSet::default();
     let passage = |statements: &[Stmt]| {
         for statement in statements {
@@ -47,7 +46,7 @@ pub fn passages(function: &ScriptFuncDef) -> Vec<Passage> {
         let block = StmtBlock::new(statements.iter().cloned(), Position::NONE, Position::NONE);
         Passage { code: Expr::Stmt(block.into()), needed: needed.clone() }
     };
-    let cut = statements(function).chunk_by(|_, next| !may_roll(next));
+    let cut = statements(function).chunk_by(|_, next| !may_roll(next, is_built_in));
     let mut passages = Vec::from_iter(cut.rev().map(passage));
     passages.reverse();
     passages

@@ -50,7 +50,7 @@ impl Hook {
             script,
             name,
             parameters: uses.functions[0].params.to_vec(),
-            passages: passages(&uses.functions[0]),
+            passages: passages(&uses.functions[0], sandbox::is_built_in),
             keeps_sheets: keeps_sheets(&uses.functions[0], &boundary),
             span: uses.span,
             boundary,

@@ -7,9 +7,11 @@
 mod advice;
 mod brute;
 mod cases;
+mod fights;
 mod generated;
 mod hands;
 mod natural;
+mod orders;
 mod programs;
 mod questions;
 mod totals;

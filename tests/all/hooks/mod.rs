@@ -1,5 +1,6 @@
 //! Hooks in play, odds and simulation.
 
+mod checkpoints;
 mod functions;
 mod generated;
 mod mistakes;
