@@ -154,7 +154,15 @@ def long_night() -> list[Odds]:
     return [dict(chances(Die([(60, 0)]).map(sight, star=True, repeat=8).marginals[1]))]
 
 
-QUESTIONS: list[Callable[[], list[Odds]]] = [volley, standoff, long_night]
+def forge() -> list[Odds]:
+    def again(faces: tuple[int, ...]) -> Any:
+        kept = list(set(faces))
+        return (d6.pool(7 - len(kept)) + kept).largest_straight()
+
+    return [dict(chances(d6.pool(7).expand().map(again, star=False)))]
+
+
+QUESTIONS: list[Callable[[], list[Odds]]] = [volley, standoff, long_night, forge]
 
 if __name__ == "__main__":
     question = {q.__name__: q for q in QUESTIONS}[sys.argv[1]]

@@ -236,6 +236,31 @@ fn a_loop_that_copies_two_crowds_is_played_only_if_their_order_shows() {
 }
 
 #[test]
+fn a_loop_over_everyone_sees_copies_come_and_go_in_a_simulation() {
+    for dismissed in ["foes", "take(foes, 1)", "if d4 == 1 { [ann] } else { foes }"] {
+        let query = format!(
+            "let n = 0
+            while n < 3 {{
+              n += d2
+              let foes = if d2 == 1 {{ copies(goblin, d2) }} else {{ copies(goblin, 2) }}
+              for who in Character {{ who.might += 1; if who.might > 5 and who in foes {{ break }} }}
+              dismiss({dismissed})
+            }}
+            sum(who.might for who in Character) + count(Character)"
+        );
+        let [generated, played] = [false, true].map(|unoptimised| {
+            let options = SimulateOptions { trials: 3_000, unoptimised, ..Default::default() };
+            den().simulate(&query, &options).unwrap().points.remove(0)
+        });
+        let error = generated.mean_error().unwrap() + played.mean_error().unwrap();
+        assert!(
+            (generated.mean().unwrap() - played.mean().unwrap()).abs() < 1.5 * error,
+            "{query}"
+        );
+    }
+}
+
+#[test]
 fn many_rolled_copies_in_a_loop_each_keep_their_own_state() {
     let query = "let all: [Character] = []; let rooms = 0
         while rooms < 12 {

@@ -5,7 +5,7 @@
 //! worked out from that card alone, and then two cards are alike if all of that comes out the same.
 //! Cards that are also compared with one another are left to `ties`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +36,8 @@ struct Deck {
     piles: BTreeSet<Word>,
     /// Cards that the rules name, which must stay as they are.
     named: BTreeSet<Word>,
+    /// The cards whose own words are compared, as numbers are: by the result of the gate that does it.
+    compared: BTreeMap<Id, [Id; 2]>,
     sorts: bool,
     indexes: bool,
 }
@@ -79,7 +81,8 @@ impl Net {
             done.extend(deck.roles.keys());
             let Some(looks) = whole.then(|| graph.looks(&deck, heap)).flatten() else { continue };
             let (ties, kinds) = graph.ties(self, &deck, &looks, heap).unzip();
-            let kinds = kinds.unwrap_or_else(|| deck.kinds(looks.iter()));
+            let plain = || deck.compared.is_empty().then(|| deck.kinds(looks.iter()));
+            let Some(kinds) = kinds.or_else(plain) else { continue };
             let merged = |&pile: &Word| {
                 let cards = Vec::from_iter(heap.items(pile).iter().map(|card| kinds[card]));
                 (pile, heap.pack(&cards))
@@ -133,6 +136,9 @@ fn operands(gate: &Gate, made: Role) -> Option<Vec<Option<Role>>> {
         (None, Role::Card) if gate.is_pick() => vec![None, pile],
         (Some(Op::Select), _) => vec![None, Some(made), Some(made)],
         (Some(Op::Arith(Arith::OrElse)), Role::Card) => vec![card; 2],
+        (Some(Op::Arith(Arith::Min | Arith::Max)), Role::Card) if gate.reads().count() == 2 => {
+            vec![card; 2]
+        }
         (Some(Op::Item), Role::Card) => vec![pile, None],
         (Some(Op::Build(Build::List)), Role::Pile) => vec![card; count],
         (Some(Op::Build(Build::Runs)), Role::Pile) => [None, card].repeat(count / 2),
@@ -146,6 +152,23 @@ fn operands(gate: &Gate, made: Role) -> Option<Vec<Option<Role>>> {
         (Some(Op::Build(Build::Link)), Role::Chain) => vec![chain, card],
         _ => return None,
     })
+}
+
+/// Whether a gate is arithmetic on one value.
+fn is_plain_look(gate: &Gate) -> bool {
+    matches!(gate.operation(), Some(Op::Arith(_))) && gate.reads().count() == 1
+}
+
+/// The two values that a gate compares, or takes the greater or less of.
+fn comparison(gate: &Gate) -> Option<[Id; 2]> {
+    use Arith::{AtMost, Equal, Less, Max, Min, Unequal};
+    match (gate.operation()?, &gate.args[..]) {
+        (
+            Op::Arith(Less | AtMost | Equal | Unequal | Min | Max),
+            &[Wire::Node(a), Wire::Node(b)],
+        ) => Some([a, b]),
+        _ => None,
+    }
 }
 
 /// The role of what a gate makes of a pile, a card or a chain, if it only passes that on.
@@ -205,7 +228,12 @@ impl<'n> Graph<'n> {
             }
             (self.answer != Some(id)).then_some(())?;
             for gate in self.readers.get(&id).into_iter().flatten() {
+                let pair = comparison(gate).filter(|_| role == Role::Card);
+                deck.compared.extend(pair.map(|pair| (gate.outs[0], pair)));
                 match passed_on(gate, id, role) {
+                    None if let Some(pair) = pair => {
+                        work.extend(pair.map(|id| (Wire::Node(id), role)))
+                    }
                     Some(made) => work.push((Wire::Node(gate.outs[0]), made)),
                     None if role == Role::Pile && gate.operation() == Some(&Op::Length) => {}
                     None if role == Role::Card
@@ -263,23 +291,21 @@ impl<'n> Graph<'n> {
         let (places, others): (Vec<_>, Vec<_>) =
             looks.iter().partition(|it| is_different(&it.words));
         let mut order = Vec::from_iter(deck.cards.iter().copied().enumerate());
-        let first = places.first()?;
-        order.sort_by_key(|card| first.words[card.0]);
+        // The cards are in the order of their words so far.
+        if deck.compared.is_empty() {
+            let first = places.first()?;
+            order.sort_by_key(|card| first.words[card.0]);
+        }
         let by_value = FxHashMap::from_iter(places.iter().filter_map(|&it| Some((it.value?, it))));
-        let mut compared = Vec::new();
+        let mut compared = Vec::from_iter(deck.compared.values().copied());
         for look in places {
             let id = look
                 .value
                 .filter(|&id| self.answer != Some(id) && !self.carried.contains_key(&id))?;
             order.is_sorted_by_key(|card| look.words[card.0]).then_some(())?;
-            for gate in self.readers.get(&id)? {
-                use Arith::{AtMost, Equal, Less, Unequal};
-                let (Op::Arith(Less | AtMost | Equal | Unequal), &[a, b]) =
-                    (gate.operation()?, &gate.args[..])
-                else {
-                    return None;
-                };
-                let Some((a, b)) = a.node().zip(b.node()) else { continue };
+            for gate in self.readers.get(&id)?.iter().filter(|gate| !is_plain_look(gate)) {
+                let is_choice = matches!(gate.operation()?, Op::Arith(Arith::Min | Arith::Max));
+                let [a, b] = comparison(gate).filter(|_| !is_choice)?;
                 let (a, b) = (by_value.get(&a)?, by_value.get(&b)?);
                 (a.words == b.words).then(|| compared.push([a.holder, b.holder]))?;
             }
@@ -312,11 +338,10 @@ impl<'n> Graph<'n> {
         let (mut gates, mut inside, mut waiting) =
             (Vec::new(), BTreeSet::from([holder]), BTreeSet::from([holder]));
         let readers = |id: Id| {
-            self.readers
-                .get(&id)
-                .into_iter()
-                .flatten()
-                .filter(|gate| !deck.roles.contains_key(&gate.outs[0]))
+            self.readers.get(&id).into_iter().flatten().filter(|gate| {
+                !deck.roles.contains_key(&gate.outs[0])
+                    && !deck.compared.contains_key(&gate.outs[0])
+            })
         };
         while let Some(id) = waiting.pop_first() {
             for &gate in readers(id)

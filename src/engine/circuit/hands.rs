@@ -9,6 +9,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::lists::all_entries;
 use super::{Action, Chance, Circuit, Entry, Id, Kind, Order, Segment, Wire};
 use crate::core::ir::{Arith, Bounds, Heap, Word};
 
@@ -111,6 +112,16 @@ impl Circuit {
         }
         draws.reverse();
         Some((rest.known()?, draws))
+    }
+
+    /// The known pile that these make together, if `drawn` is just what was drawn to leave `rest`.
+    pub(super) fn put_back(&mut self, rest: Wire, drawn: Wire, heap: &Heap) -> Option<Word> {
+        let (whole, draws) = self.draws_before(rest).filter(|it| !it.1.is_empty())?;
+        let mut entries = all_entries(self.layout(drawn, heap)?);
+        entries.sort_unstable_by_key(|entry| entry.item);
+        let is_all =
+            draws.len() <= heap.items(whole).len() && draws.into_iter().map(Entry::one).eq(entries);
+        is_all.then_some(whole)
     }
 
     /// These entries as a hand that is dealt, if they are all draws from one known pile.

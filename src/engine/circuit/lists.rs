@@ -346,6 +346,13 @@ impl Circuit {
         let Some(entries) = self.in_any_order(list, heap) else {
             // Sorting a short list first lets its different orders merge before the join.
             let (Op::Build(Build::Join), &[a, b]) = self.operation(list)? else { return None };
+            if let Some(whole) = self.put_back(a, b, heap).or_else(|| self.put_back(b, a, heap)) {
+                return Some(self.op(
+                    &Op::Build(Build::Sorted(ty.clone())),
+                    &[Wire::Known(whole)],
+                    heap,
+                ));
+            }
             let lists = [a, b].map(|list| {
                 (self.form == Form::Flat)
                     .then(|| self.sorted(list, ty, heap))
@@ -524,7 +531,7 @@ impl Circuit {
     }
 }
 
-fn all_entries(segments: Vec<Segment>) -> Vec<Entry> {
+pub(super) fn all_entries(segments: Vec<Segment>) -> Vec<Entry> {
     segments.into_iter().flat_map(|segment| segment.entries).collect()
 }
 

@@ -17,6 +17,7 @@ mod edits;
 mod enclose;
 mod folded;
 mod folds;
+mod front;
 mod fuse;
 mod graph;
 mod hands;
@@ -50,6 +51,7 @@ pub use choice::{OpenChoice, Seen};
 pub use columns::Columns;
 pub use enclose::Stretch;
 pub use folds::Update;
+pub use front::Front;
 pub use fuse::plain_die;
 pub use hands::Deal;
 pub use lanes::{Code, Column, Interrupt, LANES, Lanes, Operand, Run, Watcher};
@@ -61,7 +63,7 @@ pub use totals::{Wanted, Weights};
 pub use values::Domain;
 
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Bounds, Op, Reason, Word};
+use crate::core::ir::{Arith, Bounds, Op, Reason, Word};
 
 pub type Id = u32;
 
@@ -320,6 +322,12 @@ impl Circuit {
     /// Adds an action that is never shared or moved out of its loop.
     pub fn effect(&mut self, action: Action, args: &[Wire], range: Bounds) -> Id {
         self.add(Kind::Action(action), args, range, self.scope)
+    }
+
+    /// The same number, of which nothing is known but its least value.
+    pub fn at_least(&mut self, number: Wire) -> Wire {
+        let range = Bounds { high: Word::MAX, ..self.range(number) };
+        Wire::Node(self.effect(Action::Op(Op::Arith(Arith::Add)), &[number, Wire::FALSE], range))
     }
 
     /// Begins the body of a loop.

@@ -111,7 +111,13 @@ impl<'g, 'n> Draws<'g, 'n> {
                     draws.push(id);
                     draw.otherwise.as_slice()
                 }
-                (_, Some((Op::Select, [_, arms @ ..]) | (Op::Arith(Arith::OrElse), arms))) => arms,
+                (
+                    _,
+                    Some(
+                        (Op::Select, [_, arms @ ..])
+                        | (Op::Arith(Arith::OrElse | Arith::Min | Arith::Max), arms),
+                    ),
+                ) => arms,
                 _ => return None,
             };
             work.extend(from.iter().filter_map(|it| it.node()));

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::front::Front;
 use super::{Action, Chance, Circuit, Id, Kind, Wire};
 use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
 
@@ -31,11 +32,12 @@ pub struct Domain {
     pub items: Option<Vec<Word>>,
     /// How many more times the items may grow. Those that go on growing are given up.
     growths: u8,
+    pub(super) front: Option<Front>,
 }
 
 impl Domain {
     pub const TRUTH: Domain =
-        Domain { range: Bounds::TRUTH, values: None, items: None, growths: 0 };
+        Domain { range: Bounds::TRUTH, values: None, items: None, growths: 0, front: None };
 
     fn all_items(&self, heap: &Heap) -> Option<Vec<Word>> {
         let of_values =
@@ -223,10 +225,11 @@ impl Circuit {
         heap: &Heap,
     ) -> Domain {
         let (range, values) = (self.range(wire), self.values(wire, heap));
+        let front = may_be_list.then(|| self.front(wire, heap)).flatten();
         let Some(old) = old else {
             let items = (values.is_none() && may_be_list).then(|| self.item_values(wire, heap));
             let items = union(items.flatten(), Some(Vec::new()));
-            return Domain { range, values, items, growths: MOST_GROWTHS };
+            return Domain { range, values, items, growths: MOST_GROWTHS, front };
         };
         let (values, mut range) = (union(values, old.values.clone()), old.range.hull(range));
         let items = (values.is_none() && may_be_list).then(|| old.all_items(heap)).flatten();
@@ -242,7 +245,8 @@ impl Circuit {
         if values.is_none() && range.high > old.range.high && range.high > 1 {
             range.high = if range.high <= likely.high { likely.high } else { Word::MAX };
         }
-        Domain { range, values, items, growths }
+        let front = front.zip(old.front.as_ref()).and_then(|(new, old)| new.shared(old));
+        Domain { range, values, items, growths, front }
     }
 
     /// `wire` as it would be with `new` in the place of `old`, given that those two are equal.

@@ -221,7 +221,11 @@ impl Machine<'_> {
             return self.start_again(span);
         };
         let (last_batch, counter) = (self.world.slots.len(), self.world.slots.len() + place);
-        let before = self.cell(counter);
+        let mut before = self.cell(counter);
+        // A loop will come to carry the number. Tracing its first turn with known copies is work lost.
+        if self.circuit.form == Form::Branching && self.open_loops > 0 {
+            before.wire = self.circuit.at_least(before.wire);
+        }
         let (lowest, top) = self.numbers_wanted(before.wire, count, span)?;
         let earliest = self.circuit.range(self.cell(last_batch).wire).high as usize;
         let numbers = Bounds { low: lowest + 1, high: top };

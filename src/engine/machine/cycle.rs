@@ -47,11 +47,12 @@ impl Machine<'_> {
         }
         let chains = self.deeds.chains;
         self.deeds.chains += u32::from(self.has_deeds(turns.counted));
+        self.open_loops += 1;
         let mut done = Ok(false);
         while let Ok(false) = done {
             done = self.try_cycle(turns, &mut carries);
         }
-        self.deeds.chains = chains;
+        (self.deeds.chains, self.open_loops) = (chains, self.open_loops - 1);
         done?;
         self.carries.insert(key, carries);
         Ok(())

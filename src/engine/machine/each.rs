@@ -5,8 +5,8 @@
 use super::loops::Turns;
 use super::{Flow, Machine, Pools, Symbolic};
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Arith, Build, Op, Over, Reg, Step, Word};
-use crate::engine::circuit::{Columns, Entry, Form, Segment, Wire};
+use crate::core::ir::{Arith, Bounds, Build, Op, Over, Reg, Step, Word};
+use crate::engine::circuit::{Columns, Entry, Form, Front, Segment, Wire};
 
 /// How many selections between lists are made branches around a loop.
 const MOST_SPLITS: u32 = 3;
@@ -54,6 +54,9 @@ impl Machine<'_> {
             if fold.as_ref().map_or(Ok(false), |fold| self.fold_by_totals(each, fold, list))? {
                 return Ok(());
             }
+            if let Some(front) = self.circuit.front(list, &self.world.heap) {
+                return self.each_from_front(each, list, front);
+            }
             let list = match fold.is_some_and(|fold| !fold.makes_lists()) {
                 true => self.circuit.op(&Op::Build(Build::AnyOrder), &[list], &mut self.world.heap),
                 false => list,
@@ -82,6 +85,21 @@ impl Machine<'_> {
                 .try_for_each(|(n, it)| self.at(n, |machine| machine.fold(each, &fold, it)));
         }
         self.in_order(each, &entries)
+    }
+
+    fn each_from_front(&mut self, each: Each, list: Wire, Front { items, rest }: Front) -> Flow {
+        let entries = Vec::from_iter(items.into_iter().map(|item| Entry::one(Wire::Known(item))));
+        self.in_order(each, &entries)?;
+        let Some(Bounds { low, high }) = rest else { return Ok(()) };
+        let length = self.circuit.op(&Op::Length, &[list], &mut self.world.heap);
+        self.at(entries.len(), |machine| {
+            machine.count_off(each, length, entries.len() as i64, &|machine, index| {
+                let item = machine.circuit.op(&Op::Item, &[list, index], &mut machine.world.heap);
+                let item = machine.circuit.arith(Arith::Max, item, Wire::Known(low));
+                let item = machine.circuit.arith(Arith::Min, item, Wire::Known(high));
+                machine.turn(each, item)
+            })
+        })
     }
 
     pub(super) fn is_worth_sorting(&self, segment: &Segment) -> bool {

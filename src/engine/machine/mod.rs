@@ -286,6 +286,8 @@ struct Machine<'a> {
     long_loops: FxHashSet<(usize, usize)>,
     /// The loops over lists whose turns must keep their order.
     ordered_loops: FxHashSet<usize>,
+    /// How many loops of the circuit are being traced.
+    open_loops: u32,
     /// A hash of the calls and turns that led here.
     path: u64,
     /// What each loop carried when it was last traced: by its body, its cell and its path.
@@ -339,6 +341,7 @@ impl<'a> Machine<'a> {
             watchers: 0,
             long_loops: FxHashSet::default(),
             ordered_loops: FxHashSet::default(),
+            open_loops: 0,
             path: 0,
             carries: FxHashMap::default(),
             blocks: blocks::Blocks::default(),

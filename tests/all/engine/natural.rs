@@ -50,6 +50,29 @@ fn sorted_rolls_and_rolling_until_they_qualify() {
     assert_close(mean(&session, rare), f64::from(27 * 35 + 28 * 15 + 29 * 5 + 30) / 56.0);
 }
 
+#[test]
+fn exploding_dice_that_are_sorted_and_then_held_against_a_target() {
+    let session = session();
+    for target in ["6", "d4 + 3"] {
+        let rolls = format!("let need = {target}; let rolls = [d8!! for n in 1..7] + [d6!!]");
+        let hits = "for r in take(reversed(sorted(rolls)), 5) if r - 2 >= need";
+        let sorted = mean(&session, &format!("{rolls}; count(r {hits})"));
+        let plain =
+            mean(&session, &format!("{rolls}; min(5, count(r for r in rolls if r >= need + 2))"));
+        assert_close(sorted, plain);
+    }
+}
+
+#[test]
+fn a_loop_that_ends_with_its_deck_is_solved_in_fractions() {
+    let session = game("deck bag = [1, 1, 2, 3]", "");
+    let query = "let total = 0
+        while total < 9 { let token = draw(bag); if token == none { break }; total += token + d2 - 1 }
+        total";
+    super::assert_solved_as_played(&session, query);
+    assert_eq!(odds(&session, query, None).unwrap().points[0].method, Method::Exact);
+}
+
 const CARDS: &str = "enum Suit { clubs, diamonds, hearts, spades }
     record Card { rank: int, suit: Suit }
     deck pack = [Card(rank, suit) for rank in 2..14 for suit in Suit]";

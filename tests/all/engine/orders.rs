@@ -61,6 +61,24 @@ fn every_comparison_of_every_draw() {
 }
 
 #[test]
+fn cards_that_are_numbers() {
+    let session = game("deck pack = [n for n in 1..7]\nrule card() -> int = draw(pack)", CAST);
+    for query in [
+        "let mine = max(card(), card()); all(card() < mine for n in 1..2)",
+        "let (a, b, c) = (card(), card(), card()); (min(a, b) < c, max(a, c) > 6)",
+        "let (a, b) = (card(), card()); (a < b, a < d6)",
+        "let (a, b) = (card(), card()); max(a, b)",
+        "let (a, b) = (card(), card()); (a < b, a + 1 < b)",
+        "let (a, b) = (card(), card()); (a < b, -a < -b)",
+        "[n for (it, n) in sorted((card(), n) for n in 1..3)]",
+        "let hand = draw(pack, 2); discard(pack, hand); reshuffle(pack); max(hand) < card()",
+        "let hand = draw(pack, 2); discard(pack, hand[1]); reshuffle(pack); max(hand) < card()",
+    ] {
+        assert_solved_as_played(&session, query);
+    }
+}
+
+#[test]
 fn an_order_of_turns_from_a_whole_pack_takes_little_work() {
     let session = with_ranks(26);
     let first = |query: &str| {
