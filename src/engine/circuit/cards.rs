@@ -1,46 +1,22 @@
 //! Making cards that the question can't tell apart the same card.
 //!
-//! A pack of which only the ranks are read has 13 kinds of card and not 52. The search starts at a
-//! draw, and follows piles and cards wherever they go. Whatever else is done with a card must be
-//! worked out from that card alone, and then two cards are alike if all of that comes out the same.
-//! Cards that are also compared with one another are left to `ties`.
+//! A pack of which only the ranks are read has 13 kinds of card and not 52. Whatever is done with
+//! a card, besides passing it on, must be worked out from that card alone, and then two cards are alike
+//! if all of that comes out the same. Cards that are also compared with one another are left to `ties`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::deck::{Deck, Role, are_different, comparison, operands};
+use super::draws::Draws;
 use super::graph::Graph;
-use super::ties::{Draws, Ties};
-use super::{Action, Chance, Gate, GateKind, Id, Net, Wire};
+use super::ties::Ties;
+use super::{Gate, GateKind, Id, Net, Wire};
 use crate::core::ir::{Arith, Build, Heap, NONE, Op, Word};
 
 /// The most operations that may be run to tell the cards of one deck apart.
 const MOST_WORK: usize = 2_000_000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Role {
-    Pile,
-    Card,
-    /// A list of cards on its way to being a pile.
-    Chain,
-}
-
-/// The piles and cards that have to do with one draw.
-#[derive(Default)]
-struct Deck {
-    /// One of its picks.
-    pick: Option<Chance>,
-    roles: FxHashMap<Id, Role>,
-    cards: BTreeSet<Word>,
-    /// The known piles that it starts from.
-    piles: BTreeSet<Word>,
-    /// Cards that the rules name, which must stay as they are.
-    named: BTreeSet<Word>,
-    /// The cards whose own words are compared, as numbers are: by the result of the gate that does it.
-    compared: BTreeMap<Id, [Id; 2]>,
-    sorts: bool,
-    indexes: bool,
-}
 
 /// What is worked out from one card alone, and then read along with something else.
 struct Look {
@@ -128,129 +104,7 @@ impl Net {
     }
 }
 
-/// The roles of a gate's operands, if it can make something of this role without looking at cards.
-fn operands(gate: &Gate, made: Role) -> Option<Vec<Option<Role>>> {
-    let ([pile, card, chain], count) =
-        ([Role::Pile, Role::Card, Role::Chain].map(Some), gate.args.len());
-    Some(match (gate.operation(), made) {
-        (None, Role::Card) if gate.is_pick() => vec![None, pile],
-        (Some(Op::Select), _) => vec![None, Some(made), Some(made)],
-        (Some(Op::Arith(Arith::OrElse)), Role::Card) => vec![card; 2],
-        (Some(Op::Arith(Arith::Min | Arith::Max)), Role::Card) if gate.reads().count() == 2 => {
-            vec![card; 2]
-        }
-        (Some(Op::Item), Role::Card) => vec![pile, None],
-        (Some(Op::Build(Build::List)), Role::Pile) => vec![card; count],
-        (Some(Op::Build(Build::Runs)), Role::Pile) => [None, card].repeat(count / 2),
-        (
-            Some(Op::Build(Build::Join | Build::Sorted(_) | Build::Without | Build::AnyOrder)),
-            Role::Pile,
-        ) => {
-            vec![pile; count]
-        }
-        (Some(Op::Build(Build::Unchain)), Role::Pile) => vec![chain],
-        (Some(Op::Build(Build::Link)), Role::Chain) => vec![chain, card],
-        _ => return None,
-    })
-}
-
-/// Whether a gate is arithmetic on one value.
-fn is_plain_look(gate: &Gate) -> bool {
-    matches!(gate.operation(), Some(Op::Arith(_))) && gate.reads().count() == 1
-}
-
-/// The two values that a gate compares, or takes the greater or less of.
-fn comparison(gate: &Gate) -> Option<[Id; 2]> {
-    use Arith::{AtMost, Equal, Less, Max, Min, Unequal};
-    match (gate.operation()?, &gate.args[..]) {
-        (
-            Op::Arith(Less | AtMost | Equal | Unequal | Min | Max),
-            &[Wire::Node(a), Wire::Node(b)],
-        ) => Some([a, b]),
-        _ => None,
-    }
-}
-
-/// The role of what a gate makes of a pile, a card or a chain, if it only passes that on.
-fn passed_on(gate: &Gate, id: Id, role: Role) -> Option<Role> {
-    [role, Role::Pile, Role::Card, Role::Chain].into_iter().find(|&made| {
-        let fits = |roles: Vec<_>| {
-            gate.args
-                .iter()
-                .zip(roles)
-                .all(|(arg, own)| *arg != Wire::Node(id) || own == Some(role))
-        };
-        operands(gate, made).is_some_and(fits)
-    })
-}
-
 impl<'n> Graph<'n> {
-    /// Finds all of a deck, unless some of it comes from or goes where it can't be followed.
-    fn follow(&self, pick: Id, deck: &mut Deck, heap: &Heap) -> Option<()> {
-        let mut work = vec![(Wire::Node(pick), Role::Card)];
-        while let Some((wire, role)) = work.pop() {
-            let Wire::Node(id) = wire else {
-                let word = wire.known()?;
-                match role {
-                    Role::Pile => deck.cards.extend(
-                        deck.piles.insert(word).then(|| heap.items(word)).into_iter().flatten(),
-                    ),
-                    Role::Card => _ = deck.named.insert(word),
-                    Role::Chain => heap.items(word).is_empty().then_some(())?,
-                }
-                continue;
-            };
-            if let Some(old) = deck.roles.insert(id, role) {
-                (old == role).then_some(())?;
-                continue;
-            }
-            let carried = self.carried.get(&id).map_or(&[][..], Vec::as_slice);
-            work.extend(carried.iter().map(|&wire| (wire, role)));
-            match self.makers.get(&id) {
-                Some(gate) if self.is_sound(gate) => {
-                    if let GateKind::Action(Action::Chance { chance, .. }) = gate.kind {
-                        deck.pick.get_or_insert(chance);
-                    }
-                    deck.sorts |= matches!(gate.operation(), Some(Op::Build(Build::Sorted(_))));
-                    deck.indexes |= gate.operation() == Some(&Op::Item)
-                        && self.maker(gate.args[0]).and_then(Gate::operation)
-                            != Some(&Op::Build(Build::AnyOrder));
-                    work.extend(
-                        gate.args
-                            .iter()
-                            .zip(operands(gate, role)?)
-                            .filter_map(|(&arg, role)| Some((arg, role?))),
-                    );
-                }
-                // A value that no gate makes is a loop's, unless it differs between a sweep's points.
-                None if !self.inputs.contains(&id) => {}
-                _ => return None,
-            }
-            (self.answer != Some(id)).then_some(())?;
-            for gate in self.readers.get(&id).into_iter().flatten() {
-                let pair = comparison(gate).filter(|_| role == Role::Card);
-                deck.compared.extend(pair.map(|pair| (gate.outs[0], pair)));
-                match passed_on(gate, id, role) {
-                    None if let Some(pair) = pair => {
-                        work.extend(pair.map(|id| (Wire::Node(id), role)))
-                    }
-                    Some(made) => work.push((Wire::Node(gate.outs[0]), made)),
-                    None if role == Role::Pile && gate.operation() == Some(&Op::Length) => {}
-                    None if role == Role::Card
-                        && gate.operation().is_some()
-                        && gate.reads().all(|read| read == id) => {}
-                    None => return None,
-                }
-            }
-        }
-        Some(())
-    }
-
-    /// A card may be taken out only of the pile that it was just drawn from.
-    fn is_sound(&self, gate: &Gate) -> bool {
-        gate.operation() != Some(&Op::Build(Build::Without)) || self.drawn(gate).is_some()
-    }
-
     fn looks(&self, deck: &Deck, heap: &mut Heap) -> Option<Vec<Look>> {
         let holders = deck.roles.iter().filter(|(_, role)| **role == Role::Card).map(|(&id, _)| id);
         let (mut looks, mut work) = (Vec::new(), 0);
@@ -287,9 +141,8 @@ impl<'n> Graph<'n> {
         looks: &[Look],
         heap: &mut Heap,
     ) -> Option<(Ties, Kinds)> {
-        let is_different = |words: &[Word]| FxHashSet::from_iter(words).len() == words.len();
         let (places, others): (Vec<_>, Vec<_>) =
-            looks.iter().partition(|it| is_different(&it.words));
+            looks.iter().partition(|it| are_different(&it.words));
         let mut order = Vec::from_iter(deck.cards.iter().copied().enumerate());
         // The cards are in the order of their words so far.
         if deck.compared.is_empty() {
@@ -298,38 +151,34 @@ impl<'n> Graph<'n> {
         }
         let by_value = FxHashMap::from_iter(places.iter().filter_map(|&it| Some((it.value?, it))));
         let mut compared = Vec::from_iter(deck.compared.values().copied());
-        for look in places {
+        for look in &places {
             let id = look
                 .value
                 .filter(|&id| self.answer != Some(id) && !self.carried.contains_key(&id))?;
             order.is_sorted_by_key(|card| look.words[card.0]).then_some(())?;
-            for gate in self.readers.get(&id)?.iter().filter(|gate| !is_plain_look(gate)) {
+            // What is worked out from it alone is a look of its own.
+            let is_look = |gate: &Gate| {
+                matches!(gate.operation(), Some(Op::Arith(_))) && gate.reads().count() == 1
+            };
+            for gate in self.readers.get(&id)?.iter().filter(|gate| !is_look(gate)) {
                 let is_choice = matches!(gate.operation()?, Op::Arith(Arith::Min | Arith::Max));
                 let [a, b] = comparison(gate).filter(|_| !is_choice)?;
                 let (a, b) = (by_value.get(&a)?, by_value.get(&b)?);
                 (a.words == b.words).then(|| compared.push([a.holder, b.holder]))?;
             }
         }
-        // No card may be in a pile twice, as it could be if any were ever put back.
-        let only_loses = |(&id, &role): (&Id, &Role)| match (role, self.operation(Wire::Node(id))) {
-            (Role::Card, _)
-            | (Role::Pile, None | Some((Op::Select | Op::Build(Build::Without), _))) => true,
-            (Role::Pile, Some((Op::Build(Build::List), [_])))
-                if !self.carried.contains_key(&id) =>
-            {
-                let takes_out =
-                    |gate: &&Gate| self.drawn(gate).is_some() && gate.args[0] != Wire::Node(id);
-                self.readers.get(&id).into_iter().flatten().all(takes_out)
-            }
-            _ => false,
+        self.has_different_cards(deck, heap).then_some(())?;
+        let groups = Draws::new(self, net).groups(&compared)?;
+        let kinds = deck.kinds(others.into_iter());
+        // A card that the rules name may stand between two of the deck's.
+        let are_neighbours = |&(m, a): &(usize, Word), &(n, b): &(usize, Word)| {
+            kinds[&a] == kinds[&b]
+                && places.iter().all(|look| look.words[n].abs_diff(look.words[m]) == 1)
+                && (deck.compared.is_empty() || deck.named.range(a..b).next().is_none())
         };
-        (deck.roles.iter().all(only_loses)
-            && deck.piles.iter().all(|&it| is_different(heap.items(it))))
-        .then_some(())?;
-        let (groups, kinds) =
-            (Draws::new(self, net).groups(&compared)?, deck.kinds(others.into_iter()));
-        let cards = Vec::from_iter(order.into_iter().map(|card| card.1));
-        Ties::new((deck.pick?, &groups), cards.chunk_by(|a, b| kinds[a] == kinds[b]), heap)
+        let stretches =
+            order.chunk_by(are_neighbours).map(|cards| cards.iter().map(|it| it.1).collect());
+        Ties::new(deck.pick?, &groups, &Vec::from_iter(stretches), heap)
     }
 
     /// The gates that read nothing but one card, in order, and those of their results that are read

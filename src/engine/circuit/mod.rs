@@ -13,6 +13,8 @@ mod chance;
 mod choice;
 mod columns;
 mod counter;
+mod deck;
+mod draws;
 mod edits;
 mod enclose;
 mod folded;

@@ -2,17 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rhai::{
-    ASTNode, Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, ImmutableString, Position,
-    ScriptFuncDef, Stmt,
-};
+use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, ImmutableString, Position};
 
 use super::checkpoint::{Passage, passages};
 use super::compared::Compared;
 use super::halt::Halt;
+use super::ordering::orders_sheets;
 use super::replay::{REPLAY, Replay, Sites, Write};
-use super::tree::{chain, variable, walk};
-use super::{Boundary, Ending, Offer, Script, Service, Uses, fuel, library, sandbox};
+use super::{Boundary, Ending, Offer, Script, Uses, fuel, library, sandbox};
 use crate::core::diagnostic::Span;
 use crate::core::ir::{Build, Extern, Heap, NONE, Op, Type, Word};
 
@@ -23,8 +20,7 @@ pub struct Hook {
     name: Arc<str>,
     parameters: Vec<ImmutableString>,
     passages: Vec<Passage>,
-    /// Whether it does anything with a sheet that it is given, but use its fields or hand it over.
-    keeps_sheets: bool,
+    orders_sheets: bool,
     /// Where to point when rhai gives no place.
     span: Span,
     boundary: Arc<Boundary>,
@@ -51,7 +47,7 @@ impl Hook {
             name,
             parameters: uses.functions[0].params.to_vec(),
             passages: passages(&uses.functions[0], sandbox::is_built_in),
-            keeps_sheets: keeps_sheets(&uses.functions[0], &boundary),
+            orders_sheets: orders_sheets(&uses.functions, &boundary),
             span: uses.span,
             boundary,
             sites: sites.into(),
@@ -116,47 +112,13 @@ impl Hook {
     }
 }
 
-fn keeps_sheets(function: &ScriptFuncDef, Boundary { parameters, offers, .. }: &Boundary) -> bool {
-    let is_sheet = |name: &str| {
-        function.params.iter().zip(parameters).any(|(own, (_, ty))| own == name && ty.has_sheets())
-    };
-    let hands_over = |name: &str| {
-        matches!(name, "==" | "!=" | "has_trait" | "note" | "choose")
-            || offers
-                .iter()
-                .any(|it| matches!(&it.service, Service::Call(rule, _) if **rule == *name))
-    };
-    let mut keeps = false;
-    walk(function, |path| {
-        let [.., parent, ASTNode::Expr(own)] = path else { return };
-        let is_shown = matches!(path, [.., ASTNode::Expr(Expr::InterpolatedString(..)), _, _, _]);
-        keeps |= variable(own).is_some_and(is_sheet)
-            && match parent {
-                ASTNode::Stmt(Stmt::Expr(_)) => !is_shown,
-                ASTNode::Expr(whole @ Expr::Dot(..)) => {
-                    !matches!(chain(whole)[1], Expr::Property(..))
-                }
-                ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
-                    !hands_over(&call.name)
-                }
-                _ => true,
-            };
-    });
-    keeps
-}
-
 /// About how many nanoseconds it takes to start a script, and to do one of its operations.
 const START: u64 = 2_000;
 const OPERATION: u64 = 80;
 
 impl Extern for Hook {
     fn orders_sheets(&self) -> bool {
-        let Boundary { parameters, offers, .. } = &*self.boundary;
-        let given = parameters.iter().map(|it| &it.1).chain(offers.iter().map(|it| &it.gives));
-        let given = Vec::from_iter(given.filter(|ty| ty.has_sheets()));
-        let is_handed = |ty: &&Type| parameters.iter().any(|it| std::ptr::eq(&it.1, *ty));
-        let are_plain = given.iter().all(|ty| matches!(ty, Type::Sheet(_)) && is_handed(ty));
-        !are_plain || given.len() > 1 && self.keeps_sheets
+        self.orders_sheets
     }
 
     fn call(&self, args: &[Word], heap: &mut Heap, sheets: &[Word]) -> Word {
@@ -168,15 +130,14 @@ impl Extern for Hook {
         }
         fuel::start();
         let (tape, _) = Build::Unchain.apply(&[tape], heap, sheets);
-        let caches = REPLAY.with_borrow_mut(|replay| {
+        let mut caches = REPLAY.with_borrow_mut(|replay| {
             replay.start((&self.boundary, &self.sites), heap.items(tape), arguments, sheets);
             std::mem::swap(&mut replay.values.heap, heap);
-            replay.caches.take()
+            std::mem::take(&mut replay.caches)
         });
-        let mut caches = caches.unwrap_or_else(Caches::new);
         let outcome = self.run(&mut caches);
         let request = REPLAY.with_borrow_mut(|replay| {
-            replay.caches = Some(caches);
+            replay.caches = caches;
             let request = self.request(Halt::outcome(outcome), replay);
             std::mem::swap(&mut replay.values.heap, heap);
             request

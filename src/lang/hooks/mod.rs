@@ -19,6 +19,7 @@ mod fuel;
 mod halt;
 mod hook;
 mod library;
+mod ordering;
 mod replay;
 mod request;
 mod sandbox;

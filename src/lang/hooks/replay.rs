@@ -37,7 +37,7 @@ pub struct Replay {
     answered: usize,
     earlier: usize,
     /// Which function each of the hook's calls has come to mean.
-    pub caches: Option<Caches>,
+    pub caches: Caches,
     /// The answers to reads that no write or call has followed: offer, sheet and value.
     known: Vec<(usize, Word, Word)>,
     /// Where the script has called the engine from.
@@ -84,7 +84,7 @@ impl Replay {
     ) {
         if !Arc::ptr_eq(&self.hook, hook) {
             (self.hook, self.values.types) = (hook.clone(), hook.types.clone());
-            (self.sites, self.caches) = (sites.clone(), None);
+            (self.sites, self.caches) = (sites.clone(), Caches::new());
         }
         let (&checkpoint, answers) = tape.split_first().unwrap_or((&EMPTY, &[]));
         self.checkpoint = checkpoint;

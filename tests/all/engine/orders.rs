@@ -16,7 +16,8 @@ const RULES: &str = "enum Suit { cups, wands }
 const CAST: &str = "[ann]\nquick = true\n[bob]\n[cy]\n[di]\nquick = true\n[ed]\n[flo]\n[gus]";
 
 /// Each gives the cards `a`, `b` and `c`. In the later ones, two may be equal.
-const DRAWS: [&str; 14] = [
+const DRAWS: [&str; 15] = [
+    "pack -= Card(3, cups); let a = if d2 == 1 { card_for(bob) } else { Card(3, cups) }; let (b, c) = (card_for(bob), Card(1, cups))",
     "let (a, b, c) = (card_for(bob), card_for(cy), card_for(ed))",
     "let (a, b, c) = (card_for(ann), card_for(cy), card_for(di))",
     "let a = max(card_for(bob), card_for(ann)); let b = card_for(bob); let c = card_for(cy)",
@@ -62,12 +63,13 @@ fn every_comparison_of_every_draw() {
 
 #[test]
 fn cards_that_are_numbers() {
-    let session = game("deck pack = [n for n in 1..7]\nrule card() -> int = draw(pack)", CAST);
+    let session = game("deck pack = [2 * n for n in 1..7]\nrule card() -> int = draw(pack)", "");
     for query in [
         "let mine = max(card(), card()); all(card() < mine for n in 1..2)",
         "let (a, b, c) = (card(), card(), card()); (min(a, b) < c, max(a, c) > 6)",
         "let (a, b) = (card(), card()); (a < b, a < d6)",
         "let (a, b) = (card(), card()); max(a, b)",
+        "let a = if d2 == 1 { card() } else { 7 }; a < card()",
         "let (a, b) = (card(), card()); (a < b, a + 1 < b)",
         "let (a, b) = (card(), card()); (a < b, -a < -b)",
         "[n for (it, n) in sorted((card(), n) for n in 1..3)]",

@@ -70,6 +70,8 @@ struct Point<'p> {
     span: Span,
     /// Its nodes that have no edges yet.
     unbuilt: Vec<u32>,
+    /// The greatest error from rounding in the edges of one of its nodes.
+    error: f64,
 }
 
 /// What a node that has no edges stands for.
@@ -92,8 +94,6 @@ pub struct Chain<'p, W: Mass> {
     /// Whether it has a counter, and if so, what each edge adds to the answer.
     counts: bool,
     amounts: Vec<Word>,
-    /// The greatest error from rounding in the edges of one node.
-    error: f64,
 }
 
 /// How often each node is expected to be visited. For a last node, that is its probability.
@@ -132,7 +132,6 @@ impl<'p, W: Mass> Chain<'p, W> {
             chooses: false,
             counts: false,
             amounts: Vec::new(),
-            error: 0.0,
         };
         let end = Target { store: END, points: [END; 2], counter: None };
         for _ in [END, STOPPED] {
@@ -148,7 +147,7 @@ impl<'p, W: Mass> Chain<'p, W> {
         let factor = stage.and_then(|stage| stage.factor.as_ref());
         self.chooses |= factor.is_some_and(|factor| matches!(factor.kind, FactorKind::Choice(_)));
         let store = self.points.len();
-        self.points.push(Point { stage, next, store, span, unbuilt: Vec::new() });
+        self.points.push(Point { stage, next, store, span, unbuilt: Vec::new(), error: 0.0 });
         self.stores.push(Store::default());
         Target { store, points: [store; 2], counter: None }
     }
@@ -292,7 +291,7 @@ impl<'p, W: Mass> Chain<'p, W> {
                 let rows = nodes.iter().map(|&node| self.homes[node as usize].1 as usize);
                 let states =
                     engine.stage(stage, States::of_each(self.rows_at(point).rows(rows)), false)?;
-                self.error = self.error.max(states.error);
+                self.points[point].error = self.points[point].error.max(states.error);
                 self.link(nodes, self.points[point].next, &states, 0);
                 engine
                     .run
@@ -336,15 +335,14 @@ impl<'p, W: Mass> Chain<'p, W> {
     fn flow(&self, run: &mut Run) -> Result<Flow<W::Ratio>, Interrupt> {
         let (visits, roundings) =
             self.graph.visits(&self.graph.parts(), run, &|node| self.endless(node))?;
-        let steps: f64 = visits.iter().map(Ratio::float).sum();
-        Ok(Flow {
-            visits,
-            error: if W::EXACT {
-                0.0
-            } else {
-                steps * (self.error + 3.0 * ROUNDING) + roundings * ROUNDING
-            },
-        })
+        let error = if W::EXACT { 0.0 } else { self.rounding(&visits) + roundings * ROUNDING };
+        Ok(Flow { visits, error })
+    }
+
+    /// A bound on the error from rounding in the edges, when the nodes are visited so often.
+    fn rounding(&self, visits: &[impl Ratio]) -> f64 {
+        let error = |(point, _): &(u32, u32)| self.points[*point as usize].error + 3.0 * ROUNDING;
+        visits.iter().zip(&self.homes).map(|(visits, home)| visits.float() * error(home)).sum()
     }
 
     fn endless(&self, nodes: &[u32]) -> Diagnostic {
