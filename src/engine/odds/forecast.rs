@@ -34,13 +34,20 @@ pub struct Forecast {
     pub work: f64,
     bytes: f64,
     /// The most states at one stage, and the loop or the dice that it belongs to.
-    most: f64,
+    pub most: f64,
     pub place: Option<Span>,
     /// Whether hardly any trials met there, so that more trials could show many more states.
     pub is_open: bool,
+    /// Whether no two met at some stage.
+    pub is_blind: bool,
 }
 
 impl Forecast {
+    /// That of the start of a plan, with what a rougher one shows of all of it.
+    pub fn with_rest(self, whole: Forecast) -> Forecast {
+        Forecast { work: self.work.max(whole.work), bytes: self.bytes.max(whole.bytes), ..self }
+    }
+
     pub fn is_hopeless(&self, allowed: u64) -> bool {
         self.work > allowed as f64 || self.bytes > SEEN_SHARE * MAX_STATE_BYTES as f64
     }
@@ -220,6 +227,7 @@ pub fn forecast(
         whole = Forecast {
             work: whole.work + stage.work,
             bytes: whole.bytes + if kept { stage.bytes } else { 0.0 },
+            is_blind: whole.is_blind || stage.is_blind,
             ..stage
         };
         passing = passing.max(if kept { 0.0 } else { stage.bytes });
@@ -271,7 +279,7 @@ impl Forecaster<'_, '_> {
             (least, trials) = (recaptured(&hashes, &trials.teams), trials.spread(&hashes));
         }
         let (seen, states) = kinds(hashes);
-        let states = states.max(least);
+        let (states, is_blind) = (states.max(least), seen == count as f64 && count > 4);
         let (mut drawn, mut ways, mut cached) = (Vec::new(), 1.0, 0.0);
         if let Some(factor) = &stage.factor {
             let columns = Vec::from_iter(factor.keys.iter().map(|&key| trials.column(key)));
@@ -305,6 +313,7 @@ impl Forecaster<'_, '_> {
             most: states,
             place: self.chain.or(self.latest_dice),
             is_open: is_open && !is_node,
+            is_blind,
         };
         let (known, _) =
             self.stages.entry(std::ptr::from_ref(stage).addr()).or_insert((own, is_node));

@@ -22,8 +22,8 @@ const PILOT: (u64, u64) = (16, 20_000_000);
 /// The fewest and the most trials of a forecast, and the most work that the fewest may take.
 const TRIALS: (u64, u64) = (400, 30_000);
 const MOST_FOR_FEWEST: u64 = 100_000_000;
-/// A plan that is too long for that gets this share of the work.
-const LONG_SHARE: u64 = 3;
+/// How many times its usual work a forecast may spend on the start of a plan that is too long for that.
+const START_TIMES: u64 = 6;
 
 pub struct Way<'a> {
     job: &'a Job<'a>,
@@ -105,8 +105,14 @@ impl<'a> Way<'a> {
         let (pilot, spent) = self.forecast_with(point, PILOT.0, PILOT.1);
         let (each, most) = (spent / PILOT.0 / 2 + 1, PILOT.1 + work.max(MOST_FOR_FEWEST));
         let trials = (work / each).clamp(TRIALS.0, TRIALS.1);
-        let trials = if each * trials > most { most / each / LONG_SHARE } else { trials };
-        if trials < 2 * PILOT.0 { pilot } else { self.forecast_with(point, trials, 2 * most).0 }
+        if each * trials <= most {
+            return self.forecast_with(point, trials, 2 * most).0;
+        } else if !pilot.is_blind {
+            return pilot;
+        }
+        // More trials get only part of the way, but solving has to get through that part too.
+        let start = self.forecast_with(point, trials, (START_TIMES * work).min(MOST_FOR_FEWEST * 2)).0;
+        if start.most > pilot.most { start.with_rest(pilot) } else { pilot }
     }
 
     /// The forecast from so many trials within a budget.
