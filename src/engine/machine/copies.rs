@@ -76,6 +76,8 @@ pub struct Spares {
     out_of_order: Option<Span>,
     /// Whether the trace has stopped in order to start again with more.
     pub ran_short: bool,
+    /// Whether a copy has been made after a rolled number of others.
+    pub are_in_doubt: bool,
 }
 
 impl Spares {
@@ -222,6 +224,7 @@ impl Machine<'_> {
         };
         let (last_batch, counter) = (self.world.slots.len(), self.world.slots.len() + place);
         let mut before = self.cell(counter);
+        self.spares.are_in_doubt |= !self.circuit.is_swept(before.wire, SWEPT_DEPTH);
         // A loop will come to carry the number. Tracing its first turn with known copies is work lost.
         if self.circuit.form == Form::Branching && self.open_loops > 0 {
             before.wire = self.circuit.at_least(before.wire);

@@ -10,10 +10,13 @@ use crate::core::ir::{
     Arg, Bounds, Build, DiceOp, FunctionId, MAX_HEAP_BYTES, MAX_STEPS, NONE, Op, Reason, Reg, Step,
     UNMET, Word, too_many_steps,
 };
-use crate::engine::circuit::{Action, Checks, Wire};
+use crate::engine::circuit::{Action, Checks, Form, Wire};
 
 /// The most nodes that a query's circuit may have.
 const MAX_NODES: usize = 3_000_000;
+/// The same for the odds, once it depends on the dice which spares are in use. Each read and write of a
+/// copy is then a choice among them all, and what takes more than this is hopeless.
+const MAX_NODES_IN_DOUBT: usize = 250_000;
 
 impl Machine<'_> {
     pub(super) fn block(&mut self, block: &[Step]) -> Flow {
@@ -32,6 +35,8 @@ impl Machine<'_> {
         let too_much = |what: &str| {
             Err(Diagnostic::new(Kind::Limit, what).at(span, "while running this").into())
         };
+        let is_in_doubt = self.spares.are_in_doubt && self.circuit.form == Form::Flat;
+        let most_nodes = if is_in_doubt { MAX_NODES_IN_DOUBT } else { MAX_NODES };
         if self.steps > self.host.as_ref().map_or(MAX_STEPS, |host| host.steps_allowed()) {
             Err(too_many_steps(span).into())
         } else if self.world.heap.bytes() > MAX_HEAP_BYTES {
@@ -39,8 +44,8 @@ impl Machine<'_> {
                 "The rules built more than {} MB of lists and text",
                 MAX_HEAP_BYTES >> 20
             ))
-        } else if self.circuit.size() > MAX_NODES {
-            too_much(&format!("The answer depends on more than {MAX_NODES} separate operations"))
+        } else if self.circuit.size() > most_nodes {
+            too_much(&format!("The answer depends on more than {most_nodes} separate operations"))
         } else if self.depth > MAX_RUN_DEPTH {
             too_much(&format!(
                 "Rules and blocks stand more than {MAX_RUN_DEPTH} deep inside one another"

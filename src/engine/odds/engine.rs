@@ -32,8 +32,10 @@ pub struct Engine<'a, W> {
     /// The memory that caches hold.
     pub(super) held: usize,
 
-    /// The most rows that a stage has given.
+    /// The most rows that a stage has given, and the most memory that the rows before and after one
+    /// have filled without their weights.
     pub peak: usize,
+    pub peak_bytes: usize,
 }
 
 impl<'a, W: Mass> Engine<'a, W> {
@@ -50,6 +52,7 @@ impl<'a, W: Mass> Engine<'a, W> {
             held: 0,
 
             peak: 0,
+            peak_bytes: 0,
         }
     }
 

@@ -380,7 +380,7 @@ impl<'a> Engines<'a> {
 struct Tried {
     odds: Result<Vec<Odds>, Interrupt>,
     spent: u64,
-    /// The most rows that a stage gave, and the memory that lists fill.
+    /// The most rows that a stage gave, and the memory that rows and lists fill.
     peak: usize,
     packed: usize,
 }
@@ -394,13 +394,13 @@ fn try_batch<W: Mass>(
     solution: &mut Solution,
 ) -> Tried {
     engine.run.allow(allowed);
-    engine.peak = 0;
+    (engine.peak, engine.peak_bytes) = (0, 0);
     let odds = way.solve(engine, batch, attempt.counting);
     solution.reached.append(&mut engine.run.reached);
     Tried {
         odds,
         spent: allowed - engine.run.budget.left(),
         peak: engine.peak,
-        packed: engine.run.heap.bytes(),
+        packed: engine.run.heap.bytes() + engine.peak_bytes,
     }
 }

@@ -227,6 +227,7 @@ impl<W: Mass> Engine<'_, W> {
         batch.rows.clear();
         batch.outcomes.clear();
         self.peak = self.peak.max(sink.out.rows.len());
+        self.peak_bytes = self.peak_bytes.max(sink.out.rows.bytes() + states.rows.bytes());
         let bytes = sink.bytes();
         if bytes > CACHED_BYTES {
             self.run.spend(bytes.saturating_sub(before) as u64)?;
