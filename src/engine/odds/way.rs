@@ -111,7 +111,8 @@ impl<'a> Way<'a> {
             return pilot;
         }
         // More trials get only part of the way, but solving has to get through that part too.
-        let start = self.forecast_with(point, trials, (START_TIMES * work).min(MOST_FOR_FEWEST * 2)).0;
+        let start =
+            self.forecast_with(point, trials, (START_TIMES * work).min(MOST_FOR_FEWEST * 2)).0;
         if start.most > pilot.most { start.with_rest(pilot) } else { pilot }
     }
 
