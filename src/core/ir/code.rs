@@ -86,6 +86,8 @@ pub enum Step {
     While {
         again: Reg,
         over: Option<Over>,
+        /// A register that rises, and what it is never above as a turn starts.
+        counter: Option<(Reg, Arg)>,
         body: Block,
         counted: bool,
         span: Span,

@@ -32,8 +32,9 @@ impl Update {
 
 impl Circuit {
     /// How a turn has changed each value, unless the order of turns could matter. The values were
-    /// inputs at its start, the first of them being the oldest node that the turn reads.
-    pub fn updates(&self, before: &[Id], after: &[Wire]) -> Option<Vec<Update>> {
+    /// inputs at its start, the first of them being the oldest node that the turn reads. Nothing
+    /// that is `apart` may depend on them.
+    pub fn updates(&self, before: &[Id], after: &[Wire], apart: &[Wire]) -> Option<Vec<Update>> {
         let Some(&oldest) = before.first() else { return Some(Vec::new()) };
         // For each node since: `None` if it reads none of them, or else which it updates and how,
         // if that is all that it does.
@@ -58,6 +59,7 @@ impl Circuit {
             None => end.known().map(Update::Flag),
             _ => None,
         };
+        apart.iter().all(|&wire| of(&found, wire).is_none()).then_some(())?;
         before.iter().zip(after).map(update).collect()
     }
 

@@ -16,6 +16,8 @@ const MOST_COMPARED_IN_CODE: usize = 24;
 pub(super) const MOST_THINNED: usize = 16;
 /// The most entries that may not be there, in a list that is written to a sheet and stays in sight.
 const MOST_DOUBTFUL: usize = 2;
+/// The same where it has not grown.
+const MOST_KEPT: usize = 8;
 /// The most selections between lists that are looked through.
 const MOST_SELECTIONS: u32 = 64;
 
@@ -168,13 +170,18 @@ impl Circuit {
 
     /// The same value, but out of sight if it is a list of many entries that may not be there. A
     /// list on a sheet can gain such an entry at every turn, and each costs every later reader.
-    pub fn packed_if_long(&mut self, wire: Wire, heap: &mut Heap) -> Wire {
+    /// A short one that has no more entries than the `old` one, as a hand that is played from, stays.
+    pub fn packed_if_long(&mut self, wire: Wire, old: Option<Wire>, heap: &mut Heap) -> Wire {
         let entries =
             self.is_list(wire).then(|| self.entries(wire, heap)).flatten().unwrap_or_default();
+        let old = old.filter(|_| (1..=MOST_KEPT).contains(&entries.len()));
+        let shrinks = old
+            .and_then(|old| self.entries(old, heap))
+            .is_some_and(|old| entries.len() <= old.len());
         let doubtful =
             |entry: &&Entry| entry.count != Wire::TRUE || self.selection(entry.item).is_some();
         let is_fixed = self.form == Form::Flat
-            && matches!(self.operation(wire), Some((Op::Build(Build::List), _)));
+            && (shrinks || matches!(self.operation(wire), Some((Op::Build(Build::List), _))));
         match entries.iter().filter(doubtful).count() {
             _ if is_fixed => wire,
             ..=MOST_DOUBTFUL => wire,

@@ -30,6 +30,7 @@ mod memory;
 mod orders;
 mod procedure;
 mod range;
+mod ranks;
 mod sets;
 mod shuffled;
 mod simplify;
@@ -59,6 +60,7 @@ pub use hands::Deal;
 pub use lanes::{Code, Column, Interrupt, LANES, Lanes, Operand, Run, Watcher};
 pub use lists::{Entry, Order, Segment};
 pub use procedure::{Procedure, Statement};
+pub use ranks::Rank;
 pub use shuffled::Holder;
 pub use slice::{Cycle, Gate, GateKind, Net};
 pub use totals::{Wanted, Weights};
@@ -236,6 +238,7 @@ pub struct Circuit {
     /// `None` unless hands may be dealt.
     hands: Option<hands::Hands>,
     totals: totals::Totals,
+    sorts: Vec<ranks::Sort>,
     steps: FxHashMap<Id, Rc<steps::Steps>>,
     /// What some inputs and carried values can be.
     domains: FxHashMap<Id, Domain>,
@@ -260,6 +263,7 @@ impl Circuit {
             hands: None,
             found_values: values::Found::default(),
             totals: totals::Totals::default(),
+            sorts: Vec::new(),
             domains: FxHashMap::default(),
             steps: FxHashMap::default(),
             scopes: vec![ScopeInfo {

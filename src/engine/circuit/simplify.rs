@@ -1,10 +1,13 @@
 //! Adding a pure operation to the graph, in the simplest form that gives the same value.
 
+use super::without::MOST_CHOICES;
 use super::{Action, Circuit, Form, Kind, Wire};
 use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
 
 /// How many `Select`s deep an operation is pushed in the hope that it folds.
 const DEEPEST_PUSH: u32 = 200;
+/// How many `And`s deep a condition is looked for.
+const DEEPEST_CONJUNCT: u32 = 32;
 /// The longest list whose items are selected from, rather than packed and looked up.
 pub(super) const SHORT_LIST: usize = 16;
 
@@ -41,6 +44,10 @@ impl Circuit {
     fn equal(&mut self, a: Wire, b: Wire, heap: &mut Heap) -> Wire {
         if self.is_never(a, b, heap) || self.is_never(b, a, heap) {
             return Wire::FALSE;
+        } else if a.node().and(b.node()).is_some()
+            && let Some(same) = self.is_same_draw(a, b, heap, &mut MOST_CHOICES.clone())
+        {
+            return same;
         }
         // A known word is a pack only if the other side is one.
         let built =
@@ -122,6 +129,7 @@ impl Circuit {
             (Equal | AtMost, _) if a == b => return Wire::TRUE,
             (Min | Max, _) if of_a.high <= of_b.low => return if arith == Min { a } else { b },
             (Min | Max, _) if of_b.high <= of_a.low => return if arith == Min { b } else { a },
+            (Or, _) if self.is_conjunct(a, b) => return a,
             (OrElse, _) if !of_a.contains(NONE) => return a,
             (OrElse, _) if a == Wire::Known(NONE) => return b,
             (Equal, Wire::TRUE) | (Unequal, Wire::FALSE) if of_a.within(Bounds::TRUTH) => return a,
@@ -198,6 +206,18 @@ impl Circuit {
         self.once(Some(Op::Arith(arith)), &[a, b], |circuit| {
             circuit.stepped(&[a, b], |words| arith.apply(words[0], words[1]), plain)
         })
+    }
+
+    /// Whether the `whole` is this truth and some later ones, as the condition of a later turn is.
+    fn is_conjunct(&self, truth: Wire, mut whole: Wire) -> bool {
+        for _ in 0..DEEPEST_CONJUNCT {
+            let Some((Op::Arith(Arith::And), &[first, _])) = self.operation(whole) else { break };
+            if first == truth {
+                return true;
+            }
+            whole = first;
+        }
+        false
     }
 
     /// Whether it comes straight from a roll or a pick.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::ranks::{Rank, Sort};
 use super::{
     Action, CheckSet, Checks, Circuit, Form, Id, Kind, Loop, Owner, Runnable, Scope, Wire,
 };
@@ -18,6 +19,8 @@ pub struct Net {
     pub unused: Id,
     /// The range of each of the circuit's nodes. A loop's body has none.
     pub ranges: Arc<[Bounds]>,
+    /// The sorting networks in it or in its loops.
+    pub sorts: Vec<Sort>,
 }
 
 #[derive(Debug, Clone)]
@@ -34,6 +37,7 @@ pub enum GateKind {
     /// Gates that are solved together, once for each value of their inputs. Those follow a guard,
     /// without which the results are never read.
     Region(Box<Net>),
+    Rank(Box<Rank<Net>>),
 }
 
 /// A loop. Its state starts as the gate's operands, is the body's inputs and then its results, and
@@ -61,6 +65,7 @@ impl Gate {
                 GateKind::Action(_) => false,
                 GateKind::Cycle(cycle) => cycle.body.gates.iter().any(|gate| gate.holds(test)),
                 GateKind::Region(body) => body.gates.iter().any(|gate| gate.holds(test)),
+                GateKind::Rank(rank) => rank.die.gates.iter().any(|gate| gate.holds(test)),
             }
     }
 
@@ -92,12 +97,15 @@ impl Runnable for Net {
             scopes[circuit.nodes[id].scope.0 as usize].push(id as Id);
         }
         let results = vec![result.known().map_or(result, Wire::Known)];
+        let is_live = |wire: &Wire| wire.node().is_some_and(|id| live[id as usize]);
+        let is_read = |sort: &&Sort| sort.places.iter().any(is_live);
         Net {
             inputs,
             gates: circuit.gates(Scope::default(), &scopes, &live),
             results,
             unused: circuit.size() as Id,
             ranges: circuit.nodes.iter().map(|node| node.range).collect(),
+            sorts: circuit.sorts.iter().filter(is_read).cloned().collect(),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! orders of a pool merge as it is rolled. The first few places depend only on the first few places
 //! before, so reading the best two of twenty dice keeps two values and no more.
 
+use super::ranks::Sort;
 use super::{Circuit, Entry, Form, Order, Wire};
 use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Type, Word};
 
@@ -151,7 +152,7 @@ impl Circuit {
             true => (Arith::Max, Arith::Min, range.low),
             false => (Arith::Min, Arith::Max, range.high),
         };
-        let mut sorted: Vec<Wire> = Vec::new();
+        let (mut sorted, mut inputs) = (Vec::<Wire>::new(), Vec::new());
         for entry in entries {
             let new = self.select(entry.count, entry.item, Wire::Known(last));
             let mut incoming = new;
@@ -160,12 +161,22 @@ impl Circuit {
                     (self.arith(sooner, *place, incoming), self.arith(later, *place, new));
             }
             sorted.push(incoming);
+            inputs.push((entry.count, new));
         }
-        sorted
-            .into_iter()
-            .zip(self.counts(entries))
-            .map(|(item, count)| Entry { count, item })
-            .collect()
+        let is_flat = self.form == Form::Flat;
+        if is_flat && entries.len() > 2 {
+            self.sorts.push(Sort { entries: inputs, places: sorted.clone(), descending, last });
+        }
+        let counts = self.counts(entries);
+        // Sums are worked out for empty places too, and must not overflow there.
+        let entry = |(mut item, count)| {
+            if is_flat && last.unsigned_abs() > u32::MAX.into() && count != Wire::TRUE {
+                let bound = self.select(count, Wire::Known(last), Wire::FALSE);
+                item = self.arith(sooner, item, bound);
+            }
+            Entry { count, item }
+        };
+        sorted.into_iter().zip(counts).map(entry).collect()
     }
 
     /// Whether each place is filled, when the entries that are there come first.

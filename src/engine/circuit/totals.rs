@@ -212,7 +212,9 @@ impl Circuit {
         item: Wire,
         heap: &mut Heap,
     ) -> Option<Wire> {
-        let found = (!self.totals.origins.is_empty()).then(|| self.holds(list, item, heap))??;
+        let is_wanted =
+            !self.totals.origins.is_empty() || self.keeps_totals() && item.node().is_none();
+        let found = is_wanted.then(|| self.holds(list, item, heap))??;
         let place = self.build(&Build::Position, &[list, item], heap);
         let place = self.arith(Arith::Max, place, Wire::FALSE);
         Some(self.select(found, place, Wire::Known(-1)))

@@ -1,11 +1,14 @@
 //! Taking items out of a list whose entries are in sight.
 
+use super::deck::are_different;
 use super::lists::{MOST_COMPARED, MOST_THINNED};
 use super::{Action, Chance, Circuit, Entry, Form, Kind, Segment, Wire};
 use crate::core::ir::{Arith, Build, Heap, Op};
 
 /// The most operations of a filter's test that are compared with those of another.
 const LONGEST_TEST: u32 = 64;
+/// The most choices that are looked through to tell two draws apart.
+pub(super) const MOST_CHOICES: u32 = 48;
 
 impl Circuit {
     pub(super) fn without(&mut self, list: Wire, gone: Wire, heap: &mut Heap) -> Option<Wire> {
@@ -96,6 +99,33 @@ impl Circuit {
         own.iter().zip(other).all(&mut alike)
             || matches!(op, Op::Arith(arith) if arith.commutes())
                 && own.iter().zip(other.iter().rev()).all(alike)
+    }
+
+    /// Whether two choices among the draws from one pile of different cards are equal. That follows from
+    /// the choices, and tells nothing of the cards.
+    pub(super) fn is_same_draw(
+        &mut self,
+        a: Wire,
+        b: Wire,
+        heap: &Heap,
+        left: &mut u32,
+    ) -> Option<Wire> {
+        *left = left.checked_sub(1).filter(|_| self.form == Form::Flat)?;
+        for (choice, other) in [(a, b), (b, a)] {
+            if let Some((when, then, otherwise)) = self.selection(choice) {
+                let then = self.is_same_draw(then, other, heap, left)?;
+                let otherwise = self.is_same_draw(otherwise, other, heap, left)?;
+                return Some(self.select(when, then, otherwise));
+            }
+        }
+        let (draw, other) = if a.node() < b.node() { (b, a) } else { (a, b) };
+        let (pile, earlier) = self.draws_before(self.picked_from(draw)?)?;
+        let cards = heap.items(pile);
+        let is_told = match other.known() {
+            Some(word) => !cards.contains(&word),
+            None => a == b || earlier.contains(&other) && are_different(cards),
+        };
+        (is_told && earlier.len() < cards.len()).then_some(Wire::Known((a == b).into()))
     }
 
     /// The pile that this is the rest of, and the card that was drawn from it.

@@ -41,6 +41,11 @@ impl Blocks {
         self.effects(block, program)[0]
     }
 
+    /// Whether it can neither write nor roll.
+    pub fn is_pure(&mut self, block: &[Step], program: &Program) -> bool {
+        self.effects(block, program) == [false; 2]
+    }
+
     /// Whether it can both write and roll.
     pub fn is_deed(&mut self, block: &[Step], program: &Program) -> bool {
         self.effects(block, program) == [true; 2]

@@ -57,8 +57,6 @@ struct Batch {
     model: Word,
     /// The numbers in their names.
     numbers: Bounds,
-    /// The place and the path of the step that first wanted it.
-    site: (Span, u64),
     /// The number of its first sheet in the world.
     first: Word,
 }
@@ -74,6 +72,8 @@ pub struct Spares {
     crowds: BTreeMap<String, usize>,
     /// The step, if any, for which the spares no longer stand in the order that they are made in.
     out_of_order: Option<Span>,
+    /// The crowd that the open loops have copied from.
+    pub in_loop: Option<(String, usize)>,
     /// Whether the trace has stopped in order to start again with more.
     pub ran_short: bool,
     /// Whether a copy has been made after a rolled number of others.
@@ -97,7 +97,7 @@ impl Spares {
     /// Adds the spares to a world. Gives what the counters start as, whose cells follow its slots:
     /// the batch that was last taken from, and then each crowd's highest number.
     pub fn add_to(&mut self, world: &mut World, program: &Program) -> Vec<Word> {
-        self.ran_short = false;
+        (self.ran_short, self.in_loop) = (false, None);
         let Some(highest) = &self.highest else { return Vec::new() };
         for batch in &mut self.batches {
             batch.first = world.sheets();
@@ -296,7 +296,15 @@ impl Machine<'_> {
         earliest: usize,
         span: Span,
     ) -> Flow<(usize, Wire)> {
-        let (batches, site) = (&mut self.spares.batches, (span, self.path));
+        let Spares { batches, in_loop, out_of_order, .. } = &mut self.spares;
+        if self.open_loops > 0
+            && out_of_order.is_none()
+            && in_loop.get_or_insert_with(|| crowd.clone()) != crowd
+        {
+            *out_of_order = Some(span);
+            batches.clear();
+            return self.start_again(span);
+        }
         let fits = |batch: &Batch| batch.crowd == *crowd && batch.numbers.low <= numbers.low;
         let found = (earliest..batches.len()).find(|&n| fits(&batches[n]));
         match found {
@@ -309,15 +317,11 @@ impl Machine<'_> {
                 let own = &mut batches[n].numbers;
                 own.high = numbers.high.max(own.high.saturating_add(own.high - own.low + 1));
             }
-            None if batches.iter().any(|batch| batch.site == site && fits(batch)) => {
-                self.spares.out_of_order = Some(span);
-                batches.clear();
-            }
             None => {
                 // A spare can't be a model, since batches are made in order and may grow.
                 let spare = batches.iter().rfind(|batch| batch.first <= model);
                 let model = spare.map_or(model, |batch| batch.model);
-                batches.push(Batch { crowd: crowd.clone(), model, numbers, site, first: 0 });
+                batches.push(Batch { crowd: crowd.clone(), model, numbers, first: 0 });
             }
         }
         self.start_again(span)

@@ -53,6 +53,7 @@ impl Machine<'_> {
             done = self.try_cycle(turns, &mut carries);
         }
         (self.deeds.chains, self.open_loops) = (chains, self.open_loops - 1);
+        self.spares.in_loop.take_if(|_| self.open_loops == 0);
         done?;
         self.carries.insert(key, carries);
         Ok(())

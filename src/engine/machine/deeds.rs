@@ -34,12 +34,18 @@ pub struct Deed {
     body: usize,
     sheets: Vec<Wire>,
     chains: u32,
+    /// Whether it has one sheet and writes to no other, as a test of a skill may.
+    is_private: bool,
 }
 
-/// Whether some are the same deed by different sheets.
-fn is_round(deeds: &[Deed]) -> bool {
+/// Whether some are the same deed by different sheets. Private ones within a deed of `several` sheets
+/// are its two sides, as in an opposed test.
+fn is_round(deeds: &[Deed], several: bool) -> bool {
     let differs = |(n, own): (usize, &Deed)| {
-        deeds[..n].iter().rfind(|it| it.body == own.body).is_some_and(|it| it.sheets != own.sheets)
+        let same = deeds[..n].iter().rfind(|it| it.body == own.body);
+        same.is_some_and(|it| {
+            it.sheets != own.sheets && !(several && it.is_private && own.is_private)
+        })
     };
     deeds.iter().enumerate().any(differs)
 }
@@ -126,15 +132,19 @@ impl Machine<'_> {
 
     /// Notes the block as a deed. Only a call may hold others, and not a round or a chain of them.
     fn deed(&mut self, body: &[Step], holders: &[Holder], is_call: bool) -> Flow {
-        let sheets = holders.iter().map(|it| self.read(it.0.into()).wire).collect();
+        let sheets = Vec::from_iter(holders.iter().map(|it| self.read(it.0.into()).wire));
+        let journal = self.journal.len();
         let (start, rolls, before) =
             (self.circuit.size() as Id, self.rolls, self.deeds.found.len());
         self.block(body)?;
+        let mut slots = self.journal[journal..].iter().filter(|it| it.0 < self.world.slots.len());
+        let is_private =
+            sheets.len() == 1 && slots.all(|it| sheets[0] == Wire::Known(self.world.owner(it.0).0));
         let Deeds { found, chains, .. } = &mut self.deeds;
         let inside = &found[before..];
         if self.rolls > rolls
             && inside.iter().all(|it| is_call && it.chains == *chains)
-            && !is_round(inside)
+            && !is_round(inside, holders.len() > 1)
         {
             let (nodes, body) = (start..self.circuit.size() as Id, body.as_ptr().addr());
             let inner = found.drain(before..).map(|deed| deed.stretch).collect();
@@ -143,6 +153,7 @@ impl Machine<'_> {
                 body,
                 sheets,
                 chains: *chains,
+                is_private,
             });
         }
         Ok(())

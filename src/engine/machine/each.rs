@@ -54,6 +54,9 @@ impl Machine<'_> {
             if fold.as_ref().map_or(Ok(false), |fold| self.fold_by_totals(each, fold, list))? {
                 return Ok(());
             }
+            if !quiet && self.each_apart(each, list)? {
+                return Ok(());
+            }
             if let Some(front) = self.circuit.front(list, &self.world.heap) {
                 return self.each_from_front(each, list, front);
             }
@@ -246,6 +249,7 @@ impl Machine<'_> {
             turn: &turn,
             body: each.body,
             counted: true,
+            repeats: false,
             span: each.span,
         });
         self.cells.truncate(going);

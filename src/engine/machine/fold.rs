@@ -9,7 +9,7 @@ use crate::core::ir::{Arith, Bounds, Build, EMPTY, Op, Word};
 use crate::engine::circuit::{Entry, Order, Segment, Update, Weights, Wire};
 
 /// How many times a turn is traced to find all that it writes.
-const MOST_PROBES: u32 = 4;
+pub(super) const MOST_PROBES: u32 = 4;
 /// The most different items that a turn is traced on, to find the totals that it needs.
 const MOST_ITEMS: usize = 128;
 
@@ -60,7 +60,7 @@ impl Machine<'_> {
                 break;
             } else if written != cells {
                 cells = written;
-            } else if let Some(updates) = self.circuit.updates(&before, &after) {
+            } else if let Some(updates) = self.circuit.updates(&before, &after, &[]) {
                 return Ok(Some(Fold {
                     updates: cells.into_iter().zip(updates).collect(),
                     rolls: self.rolls > rolled,

@@ -6,9 +6,9 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::branch::Work;
-use super::{Flow, Machine};
+use super::{Flow, Halt, Machine, Symbolic};
 use crate::core::diagnostic::Span;
-use crate::core::ir::{Arith, Op, Step};
+use crate::core::ir::{Arg, Arith, Op, Reg, Step, Word};
 use crate::engine::circuit::{Form, Wire};
 
 /// The most turns to unroll that each add to a flat circuit, and the most nodes that they may add.
@@ -20,6 +20,10 @@ const UNROLLED_IN_DOUBT: (u32, usize) = (32, 20_000);
 /// The most nodes that unrolling may add to a branching circuit: in all, or else for each turn.
 const UNROLLED_IN_CODE: (usize, usize) = (400, 100);
 const TURNS_IN_DOUBT_IN_CODE: usize = 5;
+/// A first turn that adds more nodes than this, and than there were before it, is not worth finishing.
+const LONG_TURN: usize = 1_500;
+/// A counter that goes further than this gains nothing by a bound.
+const LAST_BOUNDED: Word = 1_000;
 /// The most turns of a loop that may never end to run before leaving it to the circuit.
 const OPEN_TURNS: u32 = 100_000;
 
@@ -32,6 +36,8 @@ pub struct Turns<'w> {
     /// The steps that a turn runs.
     pub body: &'w [Step],
     pub counted: bool,
+    /// Whether it is set to take more than one turn.
+    pub repeats: bool,
     pub span: Span,
 }
 
@@ -51,10 +57,17 @@ impl Machine<'_> {
             }
             return Ok(());
         } else if self.circuit.form == Form::Branching {
-            let turn = |machine: &mut Machine, _| {
+            let turn = |machine: &mut Machine, taken| {
                 let is_sure = machine.cell(turns.again).wire.known().is_some();
                 let depth = if is_sure { 1 } else { TURNS_IN_DOUBT_IN_CODE };
-                machine.nest(turns, depth, machine.circuit.size() + UNROLLED_IN_CODE.0)?;
+                let (size, outer) = (machine.circuit.size(), machine.first_turn);
+                let own = (size + size.max(LONG_TURN), (turns.id(), machine.site()));
+                machine.first_turn = outer.or((turns.repeats && taken == 0).then_some(own));
+                let flow = machine.nest(turns, &[], depth, size + UNROLLED_IN_CODE.0);
+                if !matches!(flow, Err(Halt::Error(_))) {
+                    machine.first_turn = outer;
+                }
+                flow?;
                 let again = machine.cell(turns.again).wire;
                 let hopeful = turns.counted && is_sure && !machine.looks_long(again);
                 Ok(again.known().map(|again| again != 0).or(hopeful.then_some(true)))
@@ -85,12 +98,28 @@ impl Machine<'_> {
                 Some(_)
                     if !long
                         && self.try_unrolling(turns, 1, |again| again.known().is_some())? => {}
-                None if turns.counted && self.unroll_in_doubt(turns)? => return Ok(()),
+                None if (turns.counted || self.blocks.is_pure(turns.body, self.program))
+                    && self.unroll_in_doubt(turns)? =>
+                {
+                    return Ok(());
+                }
                 _ => return self.cycle(turns),
             }
             taken += 1;
             growing += usize::from(self.circuit.size() > before);
         }
+    }
+
+    /// Runs a turn, in which a counter that the loop carries keeps within its end.
+    pub(super) fn counted_turn(&mut self, counter: Option<(Reg, Arg)>, body: &[Step]) -> Flow {
+        if let Some((next, high)) = counter
+            && let number @ Symbolic { wire: Wire::Node(_), .. } = self.read(next.into())
+            && let most @ ..=LAST_BOUNDED = self.circuit.range(self.read(high).wire).high
+        {
+            let wire = self.circuit.arith(Arith::Min, number.wire, Wire::Known(most));
+            self.write(next, Symbolic { wire, ..number });
+        }
+        self.block(body)
     }
 
     /// The most turns that add to a flat circuit to unroll, and the most nodes that they may add.
@@ -135,6 +164,12 @@ impl Machine<'_> {
         Ok(false)
     }
 
+    /// The loop whose first turn has shown already that it is too long to unroll. The trace then begins
+    /// again.
+    pub(super) fn outgrown_loop(&self) -> Option<(usize, usize)> {
+        self.first_turn.filter(|(most, _)| self.circuit.size() > *most).map(|(_, id)| id)
+    }
+
     /// Unrolls a loop that may end at any turn, if it is sure to end soon.
     fn unroll_in_doubt(&mut self, turns: Turns) -> Flow<bool> {
         if self.long_loops.contains(&(turns.id(), self.site()))
@@ -167,9 +202,13 @@ impl Machine<'_> {
         let draws = turns.body.iter().any(|step| matches!(step, Step::Pick { .. }));
         let nests = turns.counted && draws && self.circuit.may_deal();
         let (rounds, depth) = if nests { (1, most as usize) } else { (most as usize, 1) };
+        let mut earlier = Vec::new();
         for taken in 0..rounds {
-            let flow =
-                self.at(taken, |machine| machine.nest(turns, depth, size + UNROLLED_IN_DOUBT.1));
+            let again = self.cell(turns.again).wire;
+            let flow = self.at(taken, |machine| {
+                machine.nest(turns, &earlier, depth, size + UNROLLED_IN_DOUBT.1)
+            });
+            earlier.push(again);
             if flow.is_err() || good(self.cell(turns.again).wire) {
                 self.let_stand();
                 return flow.map(|()| true);
@@ -182,11 +221,15 @@ impl Machine<'_> {
     }
 
     /// Traces each turn inside the one before, so that a draw is plainly from what the last left.
-    fn nest(&mut self, turns: Turns, depth: usize, most_nodes: usize) -> Flow {
+    /// There is a turn only if the conditions of the `earlier` ones held.
+    fn nest(&mut self, turns: Turns, earlier: &[Wire], depth: usize, most_nodes: usize) -> Flow {
         let turn = |machine: &mut Machine| {
+            earlier.iter().for_each(|&held| machine.facts.learn(held, true, &mut machine.circuit));
             (turns.turn)(machine)?;
             match depth > 1 && machine.circuit.size() <= most_nodes {
-                true => machine.at(depth, |machine| machine.nest(turns, depth - 1, most_nodes)),
+                true => {
+                    machine.at(depth, |machine| machine.nest(turns, &[], depth - 1, most_nodes))
+                }
                 false => Ok(()),
             }
         };

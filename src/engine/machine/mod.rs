@@ -5,6 +5,7 @@
 //! unknown: whatever depends on them becomes a node of a [`Circuit`], and everything else is
 //! worked out just as before. The odds solve that circuit, and simulation samples it.
 
+mod apart;
 mod blocks;
 mod branch;
 mod chance;
@@ -28,6 +29,7 @@ mod world;
 use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -91,15 +93,19 @@ pub struct Trace<C> {
     pub skips_checks: bool,
 }
 
-/// Runs a job with the dice unknown.
-pub fn trace<C: Runnable>(job: &Job, tracing: Tracing) -> Result<Trace<C>, Diagnostic> {
+/// Runs a job with the dice unknown. Once `cancel` is set, it stops as if it were too large.
+pub fn trace<C: Runnable>(
+    job: &Job,
+    tracing: Tracing,
+    cancel: &AtomicBool,
+) -> Result<Trace<C>, Diagnostic> {
     let deal = match tracing.pools {
         _ if C::FORM != Form::Flat || tracing.care == Care::Full => None,
         Pools::Apart => Some(Deal::FromLowest),
         Pools::ByField(field) => Some(Deal::ByField(field)),
         _ => None,
     };
-    trace_with(job, tracing, Lessons { deal, ..Lessons::default() })
+    trace_with(job, tracing, cancel, Lessons { deal, ..Lessons::default() })
 }
 
 /// What earlier traces of a job have shown, each of which was then begun again.
@@ -119,6 +125,7 @@ struct Lessons {
 fn trace_with<C: Runnable>(
     job: &Job,
     tracing: Tracing,
+    cancel: &AtomicBool,
     lessons: Lessons,
 ) -> Result<Trace<C>, Diagnostic> {
     let Lessons { deal, whole, mut spares, wanted, long_loops, rounds } = lessons;
@@ -131,7 +138,7 @@ fn trace_with<C: Runnable>(
     (machine.views, machine.spares) = (view::Views::new(job.function, whole.clone()), spares);
     machine.circuit.deal_hands(deal);
     machine.circuit.want_totals(wanted);
-    machine.long_loops = long_loops;
+    (machine.long_loops, machine.cancel) = (long_loops, Some(cancel));
     let words = machine.world.slots.iter().chain(&counters).chain(&job.locals);
     machine.cells.extend(words.map(|&word| Symbolic::from(word)));
     machine.frame = machine.world.slots.len() + counters.len();
@@ -148,26 +155,28 @@ fn trace_with<C: Runnable>(
     }
     let flow = machine.block(&job.function.body);
     let (wanted, lacking) = machine.circuit.wanted_totals();
-    let (spares, long_loops) = (std::mem::take(&mut machine.spares), machine.long_loops.clone());
+    let (spares, outgrown) = (std::mem::take(&mut machine.spares), machine.outgrown_loop());
+    let is_cut_short = spares.ran_short || outgrown.is_some();
     // Whether a loop is long depends on how hands and totals are followed, but not on the spares.
-    let long_loops = if spares.ran_short { long_loops } else { FxHashSet::default() };
+    let long_loops =
+        machine.long_loops.iter().copied().chain(outgrown).filter(|_| is_cut_short).collect();
     let lessons = Lessons { deal, whole, spares, wanted, long_loops, rounds };
     let mut result = match flow {
         Ok(()) => machine.read(job.function.result),
         Err(Halt::Stopped) => Symbolic::UNSET,
-        Err(Halt::Error(_)) if lessons.spares.ran_short => {
+        Err(Halt::Error(_)) if is_cut_short => {
             drop(machine);
             drop(world);
-            return trace_with(job, tracing, lessons);
+            return trace_with(job, tracing, cancel, lessons);
         }
         Err(Halt::Error(_)) if machine.circuit.has_dealt() => {
-            return trace_with(job, tracing, Lessons { deal: None, ..lessons });
+            return trace_with(job, tracing, cancel, Lessons { deal: None, ..lessons });
         }
         Err(Halt::Error(error)) => return Err(*error),
     };
     lessons.spares.check_order(machine.orders_sheets)?;
     if let Some(whole) = machine.views.deals_to_roll_whole() {
-        return trace_with(job, tracing, Lessons { whole, ..lessons });
+        return trace_with(job, tracing, cancel, Lessons { whole, ..lessons });
     }
     let (mut roots, checks) = machine.finish_roots();
     let checks = machine.circuit.both(checks, result.checks);
@@ -180,11 +189,16 @@ fn trace_with<C: Runnable>(
         .then(|| machine.circuit.live(result.wire, &roots, checks));
     let could_do_without = |live: &Vec<bool>| lacking.iter().any(|&list| live[list as usize]);
     if rounds < MOST_ROUNDS && live.as_ref().is_some_and(could_do_without) {
-        return trace_with(job, tracing, Lessons { rounds: rounds + 1, ..lessons });
+        return trace_with(job, tracing, cancel, Lessons { rounds: rounds + 1, ..lessons });
     } else if live.as_ref().is_some_and(|live| machine.circuit.is_misdealt(live)) {
-        return trace_with(job, tracing, Lessons { deal: None, ..lessons });
+        return trace_with(job, tracing, cancel, Lessons { deal: None, ..lessons });
     } else if machine.circuit.wants_highest_first() {
-        return trace_with(job, tracing, Lessons { deal: Some(Deal::FromHighest), ..lessons });
+        return trace_with(
+            job,
+            tracing,
+            cancel,
+            Lessons { deal: Some(Deal::FromHighest), ..lessons },
+        );
     }
     let skips_checks =
         live.is_some_and(|live| machine.may_fail.iter().any(|&id| !live[id as usize]));
@@ -270,6 +284,7 @@ struct Machine<'a> {
     condition: Option<Arc<Reason>>,
 
     tracing: Tracing,
+    cancel: Option<&'a AtomicBool>,
     circuit: Circuit,
     guards: Guards,
     /// The checks behind the conditions that led here.
@@ -284,6 +299,8 @@ struct Machine<'a> {
     watchers: u32,
     /// The loops that were too long to unroll: by their body, and where they were called from.
     long_loops: FxHashSet<(usize, usize)>,
+    /// The outermost loop whose first turn is being unrolled, after the size at which that is given up.
+    first_turn: Option<(usize, (usize, usize))>,
     /// The loops over lists whose turns must keep their order.
     ordered_loops: FxHashSet<usize>,
     /// How many loops of the circuit are being traced.
@@ -332,6 +349,7 @@ impl<'a> Machine<'a> {
             condition: function.last_condition(),
             circuit: Circuit::new(form, tracing.care == Care::Full),
             tracing,
+            cancel: None,
             guards: Guards::default(),
             control: Checks::NONE,
             roots: Vec::new(),
@@ -340,6 +358,7 @@ impl<'a> Machine<'a> {
             journal: Vec::new(),
             watchers: 0,
             long_loops: FxHashSet::default(),
+            first_turn: None,
             ordered_loops: FxHashSet::default(),
             open_loops: 0,
             path: 0,

@@ -59,12 +59,16 @@ impl Machine<'_> {
         let globals = &self.program.kinds[GLOBALS as usize].fields;
         let is_roster = place.kinds == 1 << GLOBALS
             && matches!(globals[place.first as usize].role, Role::Roster(_));
-        let wire =
-            if is_roster { wire } else { self.circuit.packed_if_long(wire, &mut self.world.heap) };
         let slots = self.slots(place);
         let checks = self.circuit.both(slots.checks, content.checks);
         let sure = slots.is_sure;
         let olds = Vec::from_iter(slots.all.iter().map(|slot| self.cell(slot.0).wire));
+        let old = (sure && self.open_loops == 0).then(|| olds.first().copied()).flatten();
+        let wire = if is_roster {
+            wire
+        } else {
+            self.circuit.packed_if_long(wire, old, &mut self.world.heap)
+        };
         let news: Vec<Wire> = match self.circuit.form {
             Form::Branching if olds.iter().all(|&old| old == wire) => olds,
             Form::Branching => {

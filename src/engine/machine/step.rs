@@ -1,6 +1,7 @@
 //! Running one instruction.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::deferred::Root;
 use super::loops::Turns;
@@ -44,8 +45,10 @@ impl Machine<'_> {
                 "The rules built more than {} MB of lists and text",
                 MAX_HEAP_BYTES >> 20
             ))
-        } else if self.circuit.size() > most_nodes {
+        } else if self.circuit.size() > most_nodes || self.outgrown_loop().is_some() {
             too_much(&format!("The answer depends on more than {most_nodes} separate operations"))
+        } else if self.cancel.is_some_and(|it| it.load(Ordering::Relaxed)) {
+            too_much("The work was stopped")
         } else if self.depth > MAX_RUN_DEPTH {
             too_much(&format!(
                 "Rules and blocks stand more than {MAX_RUN_DEPTH} deep inside one another"
@@ -66,10 +69,14 @@ impl Machine<'_> {
             Step::While { again, over: Some(over), body, span, .. } => {
                 self.each(*again, *over, body, *span)
             }
-            Step::While { again, over: None, body, counted, span } => {
+            Step::While { again, over: None, counter, body, counted, span } => {
                 let again = self.frame + again.0 as usize;
-                let turn = &|machine: &mut Machine| machine.block(body);
-                self.repeat(Turns { again, turn, body, counted: *counted, span: *span })
+                let turn = &|machine: &mut Machine| machine.counted_turn(*counter, body);
+                let known = |arg| self.read(arg).wire.known();
+                let repeats = counter.is_some_and(|(next, high)| {
+                    known(next.into()).zip(known(high)).is_some_and(|(next, high)| next < high)
+                });
+                self.repeat(Turns { again, turn, body, counted: *counted, repeats, span: *span })
             }
             Step::Explain(block) if self.host.as_ref().is_some_and(|host| host.explains()) => {
                 self.block(block)

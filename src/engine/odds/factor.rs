@@ -98,6 +98,9 @@ impl<W: Mass> Engine<'_, W> {
                 )?);
                 cache.pairs += self.pairs;
             }
+            FactorKind::Rank(rank) => {
+                self.ranks(rank, &cache.keys.rows(new), &mut cache.outcomes)?
+            }
             FactorKind::Chance { chance, idle } => {
                 for key in missing {
                     self.chance(*chance, *idle, &key, &mut cache.outcomes)?;

@@ -16,10 +16,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use super::clearing::Clearing;
 use super::engine::MAX_STATE_BYTES;
 use super::plan::{FactorKind, Loop, Plan, Stage, Step};
+use super::ranks::{follows, in_order, settled};
 use crate::core::diagnostic::Span;
 use crate::core::dice::Generator;
 use crate::core::ir::{Heap, Word};
-use crate::engine::circuit::{Chance, Interrupt, Lanes, Operand, Run};
+use crate::engine::circuit::{Chance, Interrupt, Lanes, Operand, Rank, Run};
 
 /// How many times as many states a chain has as trials find likely, at the least. Solving it means
 /// building those that only one trial in 10¹⁹ would come to.
@@ -347,6 +348,40 @@ impl Forecaster<'_, '_> {
         Ok(Trials { columns: cleared, refused: self.lanes.refused.clone(), ..trials })
     }
 
+    /// For each trial, the next of some dice in their order. Each way of sharing those that are left
+    /// between the faces that any trial rolled is as likely as any other.
+    fn rank(&mut self, rank: &Rank<Plan>, mut keys: Trials) -> Result<Vec<Vec<Word>>, Interrupt> {
+        let own = Vec::from_iter(keys.columns.drain(..3));
+        let (count, [left, before, ties]) = (own[0].len(), [&own[0], &own[1], &own[2]]);
+        let (contexts, refused) = (hashed(&vec![0; count], &keys.columns), vec![0; count]);
+        self.depth += 1;
+        let mut faces =
+            self.plan(&rank.die, Trials { contexts, refused, ..keys })?.column(Operand::At(0));
+        self.depth -= 1;
+        faces.sort_unstable_by_key(|&face| in_order(face, rank.descending));
+        faces.dedup();
+        self.run.spend(2 * (count * faces.len()) as u64)?;
+        let next = |n: usize| {
+            settled(rank, left[n], before[n], ties[n]).unwrap_or_else(|| {
+                let passed =
+                    faces.partition_point(|&face| !follows(rank, face, before[n], ties[n]));
+                let mut later =
+                    faces[passed..].iter().zip((0..(faces.len() - passed) as Word).rev());
+                let shown = later.find_map(|(&face, others)| {
+                    let dice = (1..=left[n]).rev().take(rank.wanted);
+                    let shows = |&dice: &Word| {
+                        (self.generator.below((dice + others) as u64) as Word) < dice
+                    };
+                    let shown = dice.take_while(shows).count() as Word;
+                    (shown > 0).then_some([face, shown - 1])
+                });
+                shown.unwrap_or([before[n], 0])
+            })
+        };
+        let (values, ties) = (0..count).map(next).map(|[value, ties]| (value, ties)).unzip();
+        Ok(vec![values, ties])
+    }
+
     /// One outcome of a factor for each trial's key.
     fn draw(
         &mut self,
@@ -361,6 +396,7 @@ impl Forecaster<'_, '_> {
                 (self.depth, *refused) = (self.depth - 1, after.refused);
                 Ok(after.columns)
             }
+            FactorKind::Rank(rank) => self.rank(rank, keys),
             FactorKind::Choice(_) => Ok(vec![keys.columns[2].clone()]),
             // Each way of sharing a pool between its faces is as likely as any other (Pólya's urn).
             FactorKind::Chance { chance: Chance::Share, idle } => {

@@ -15,6 +15,7 @@ mod index;
 mod mass;
 mod plan;
 mod probe;
+mod ranks;
 mod rows;
 mod solver;
 mod stage;
@@ -130,7 +131,9 @@ pub fn coverage(job: &Job, cancel: &Arc<AtomicBool>) -> Vec<u32> {
 /// Of the cells in which a job's points differ, those that its answer may depend on.
 pub fn cells_that_matter(job: &Job, chooser: Option<Word>) -> BTreeSet<usize> {
     let cells = job.varied().map(|(cell, _)| cell);
-    let Ok(traced) = trace::<Net>(job, Tracing { chooser, ..Tracing::new(false) }) else {
+    let Ok(traced) =
+        trace::<Net>(job, Tracing { chooser, ..Tracing::new(false) }, &AtomicBool::new(false))
+    else {
         return cells.collect();
     };
     let Net { inputs, gates, results, .. } = traced.code;
@@ -165,7 +168,7 @@ fn attempt(job: &Job, settings: &Settings, keep: Keep) -> Result<Solution, Diagn
         Ok(Solution { points, ..Solution::default() })
     };
     loop {
-        let trace = match trace(job, tracing) {
+        let trace = match trace(job, tracing, &settings.cancel) {
             // Both sides of every branch may be too much to follow where one play is not.
             Err(error) if error.kind == Kind::Limit => {
                 probe::look_for_runaways(job, 0)?;

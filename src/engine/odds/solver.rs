@@ -38,6 +38,8 @@ const CLOSER_LOOKS: [u64; 3] = [15_000_000, 45_000_000, 120_000_000];
 const RUNAWAY_WORK: u64 = 150_000_000;
 /// How much less work another way of following pools must promise, to be worth starting again.
 const WORTH_SWITCHING: f64 = 3.0;
+/// How many times the work of a sweep its points may take by themselves, if its caches would have helped.
+const MOST_LOST_ALONE: f64 = 4.0;
 /// About the work of tracing the other ways, for each gate of the first.
 const A_GATE: u64 = 5_000;
 
@@ -85,6 +87,7 @@ struct Watch {
 enum Verdict {
     Hopeless(Option<Span>),
     TryAnotherWay,
+    TryAlone,
 }
 
 /// The engine in use, whose caches last from batch to batch.
@@ -138,7 +141,12 @@ impl<'a> Solver<'a> {
     fn way(&self, number: usize) -> Option<&Way<'a>> {
         let make = |&pools: &Pools| {
             let tracing = Tracing { pools, ..self.tracing };
-            Some(Way::new(self.job, self.settings, tracing, trace(self.job, tracing).ok()?))
+            Some(Way::new(
+                self.job,
+                self.settings,
+                tracing,
+                trace(self.job, tracing, &self.settings.cancel).ok()?,
+            ))
         };
         let others = || self.first.trace.other_pools.iter().filter_map(make).collect();
         number.checked_sub(1).map_or(Some(&self.first), |n| self.others.get_or_init(others).get(n))
@@ -251,6 +259,7 @@ impl<'a> Solver<'a> {
                 verdict => {
                     let place = match verdict {
                         Some(Verdict::Hopeless(place)) => place,
+                        Some(Verdict::TryAlone) => None,
                         _ => place.or_else(|| way.forecast(batch.start, PART_WORK).place),
                     };
                     // Going on past refusals may be all that made it too big.
@@ -276,7 +285,7 @@ impl<'a> Solver<'a> {
     /// Tries one point of a sweep as a question of its own. A trace that must suit every point can
     /// take far more than one that knows its values.
     fn alone(&self, point: usize, budget: u64) -> Result<Solution, Interrupt> {
-        if self.job.points() == 1 || self.tracing.keep != Keep::Answer {
+        if !self.is_sweep() {
             return Ok(Solution::default());
         }
         let ((world, locals), before) = (self.job.start(point), self.work.load(Ordering::Relaxed));
@@ -287,6 +296,27 @@ impl<'a> Solver<'a> {
         let solution = solution.map_err(|error| Interrupt::Error(Box::new(error)))?;
         self.work.fetch_add(solution.work, Ordering::Relaxed);
         Ok(solution)
+    }
+
+    fn is_sweep(&self) -> bool {
+        self.job.points() > 1 && self.tracing.keep == Keep::Answer
+    }
+
+    /// Whether a point promises far less work alone. A sweep's later points may gain from its caches, so
+    /// all of them alone must not take much more than this one would in the sweep.
+    fn is_better_alone(&self, point: usize, spent: u64, own: Forecast) -> bool {
+        let worth = own.work / WORTH_SWITCHING.max(self.job.points() as f64 / MOST_LOST_ALONE);
+        if !self.is_sweep() || self.tracing.care == Care::Deferring || worth < spent as f64 {
+            return false;
+        }
+        let (world, locals) = self.job.start(point);
+        let job = Job::new(self.job.program, self.job.function, &world, &locals);
+        let tracing = Tracing { care: Care::Hopeful, ..self.tracing };
+        trace(&job, tracing, &self.settings.cancel).is_ok_and(|trace| {
+            let alone = Solver::new(&job, self.settings, tracing, trace);
+            let mut forecasts = (0..).map_while(|n| Some(alone.way(n)?.forecast(0, spent / 6)));
+            forecasts.any(|it| !it.is_open && it.work < worth)
+        })
     }
 
     /// Hears of work on a batch, and now and then looks at whether it is worth going on.
@@ -300,7 +330,7 @@ impl<'a> Solver<'a> {
         watch.next_forecast.set(spent * FORECASTS.1);
         // The first forecast is only for choosing a way.
         let is_first = spent < FORECASTS.0 * FORECASTS.1;
-        if is_first && self.first.trace.other_pools.is_empty() {
+        if is_first && self.first.trace.other_pools.is_empty() && !self.is_sweep() {
             return Ok(());
         }
         // Plays follow the default strategies, which need not end for best play to.
@@ -330,6 +360,10 @@ impl<'a> Solver<'a> {
         };
         if let Some((other, _)) = other {
             watch.next_way.set(promises(1.1).then_some(other));
+        }
+        if !nearly_done && self.is_better_alone(point, spent, own) {
+            watch.verdict.set(Some(Verdict::TryAlone));
+            return Err(Interrupt::TooBig);
         }
         // A forecast that is open is far too low.
         let is_surer = own.is_open && other.is_some_and(|(_, other)| !other.is_open);

@@ -7,9 +7,11 @@ use super::mass::{Mass, Ratio};
 use super::states::{CUT_OFF, Group, States};
 
 /// A group's join is left whole unless it has more pairs than this.
-const FEWEST_PAIRS: usize = 250_000;
+const FEWEST_PAIRS: usize = 50_000;
 /// The most probability that one join cuts off a group.
 const NEGLIGIBLE: f64 = 1e-15;
+/// How many times less is cut off one die of a pool.
+const FOR_ONE_DIE: usize = 4;
 
 /// How many of its outcomes each row is joined with. The chance of the rest is added to what its
 /// group has cut off. A group with no endless tail, on either side, keeps every pair.
@@ -38,6 +40,18 @@ pub fn joined<W: Mass>(
         W::cut_off(lost).into_iter().for_each(|weight| group.stop(CUT_OFF, weight));
     }
     counts
+}
+
+/// Cuts off the least likely outcomes of dice that have an endless tail. They keep a weight of zero.
+pub fn shorten<W: Mass>(dice: &mut States<W>) {
+    for group in dice.groups.iter_mut().filter(|group| is_cut(group)) {
+        let (weights, mut lost) = (&mut dice.weights[group.rows.clone()], 0.0);
+        let most = NEGLIGIBLE / (FOR_ONE_DIE * weights.len()) as f64;
+        for weight in weights.iter_mut().filter(|weight| float(&**weight) < most) {
+            lost += float(&std::mem::replace(weight, W::zero()));
+        }
+        W::cut_off(lost).into_iter().for_each(|weight| group.stop(CUT_OFF, weight));
+    }
 }
 
 fn is_cut<W>(group: &Group<W>) -> bool {

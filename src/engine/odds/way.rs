@@ -24,6 +24,8 @@ const TRIALS: (u64, u64) = (400, 30_000);
 const MOST_FOR_FEWEST: u64 = 100_000_000;
 /// How many times its usual work a forecast may spend on the start of a plan that is too long for that.
 const START_TIMES: u64 = 6;
+/// How much of its usual work goes to each trial there.
+const A_TRIAL_AT_THE_START: u64 = 20_000;
 
 pub struct Way<'a> {
     job: &'a Job<'a>,
@@ -59,7 +61,7 @@ impl<'a> Way<'a> {
                 gate.holds(&|kind| match kind {
                     GateKind::Action(action) => matches!(action, Action::Choose(_)),
                     GateKind::Cycle(cycle) => cycle.counter.is_some(),
-                    GateKind::Region(_) => false,
+                    GateKind::Region(_) | GateKind::Rank(_) => false,
                 })
             },
         };
@@ -69,6 +71,7 @@ impl<'a> Way<'a> {
             trace.code.bound_draws();
             trace.code.cap_counts();
             trace.code.forget_earlier_turns();
+            trace.code.draw_ranks();
         }
         let planning = Planning { in_order, exposed, deferred: care == Care::Deferring };
         let plan = |mut net: Net| {
@@ -111,6 +114,7 @@ impl<'a> Way<'a> {
             return pilot;
         }
         // More trials get only part of the way, but solving has to get through that part too.
+        let trials = (work / A_TRIAL_AT_THE_START).clamp(TRIALS.0, TRIALS.1);
         let start =
             self.forecast_with(point, trials, (START_TIMES * work).min(MOST_FOR_FEWEST * 2)).0;
         if start.most > pilot.most { start.with_rest(pilot) } else { pilot }

@@ -100,7 +100,7 @@ impl<'a> Simulation<'a> {
     /// Traces the job afresh. Rules that are too large for that are played, as are all without `code`.
     fn prepare(&mut self, code: bool) {
         let (careful, cancel) = (self.tracing.care == Care::Full, &self.settings.cancel);
-        let traced = trace::<Procedure>(self.job, self.tracing).ok();
+        let traced = trace::<Procedure>(self.job, self.tracing, cancel).ok();
         self.choices.extend(traced.iter().flat_map(|trace| trace.choices.iter().cloned()));
         let traced = traced.filter(|_| code && !self.settings.unoptimised);
         self.skips_checks = traced.as_ref().is_some_and(|trace| trace.skips_checks);

@@ -235,7 +235,14 @@ impl Server<'_> {
             cx.code.set(again, going);
         });
         hook.iter().for_each(|hook| self.replay(cx, hook, Arg::Word(EMPTY)));
-        cx.code.push(Step::While { again, over: None, body, counted: true, span: self.uses.span });
+        cx.code.push(Step::While {
+            again,
+            over: None,
+            counter: None,
+            body,
+            counted: true,
+            span: self.uses.span,
+        });
         Typed::new(result, ty.clone())
     }
 

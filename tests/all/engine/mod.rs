@@ -14,6 +14,7 @@ mod natural;
 mod orders;
 mod programs;
 mod questions;
+mod ranks;
 mod totals;
 
 use std::collections::BTreeMap;

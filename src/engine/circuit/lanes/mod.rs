@@ -86,7 +86,9 @@ impl Code {
             );
             let task = match &gate.kind {
                 GateKind::Action(action) => Task::Action(action.clone()),
-                GateKind::Region(_) => unreachable!("a region draws, and so stands between stages"),
+                GateKind::Region(_) | GateKind::Rank(_) => {
+                    unreachable!("it draws, and so stands between stages")
+                }
                 GateKind::Cycle(cycle) => {
                     let body = Code::new(
                         &cycle.body.inputs,

@@ -51,7 +51,7 @@ impl From<&Gate> for Reader<Wire> {
             GateKind::Action(Action::Op(Op::Arith(Arith::Or))) => Kind::DecidedBy(true),
             GateKind::Action(Action::Op(_) | Action::Overflows(_)) => Kind::Pure,
             GateKind::Action(Action::Choose(_)) | GateKind::Cycle(_) => Kind::Loop,
-            GateKind::Action(_) | GateKind::Region(_) => Kind::Effect,
+            GateKind::Action(_) | GateKind::Region(_) | GateKind::Rank(_) => Kind::Effect,
         };
         let out = gate.outs.first().map_or(Wire::FALSE, |&id| Wire::Node(id));
         Reader { kind, args: gate.args.clone(), out }

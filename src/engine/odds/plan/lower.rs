@@ -9,7 +9,9 @@ use super::ahead::{Ahead, Readers};
 use super::schedule::{Item, schedule};
 use super::{Factor, FactorKind, Loop, Plan, Planning, Stage, Step};
 use crate::core::ir::{Op, Word};
-use crate::engine::circuit::{Action, Chance, Code, Cycle, Gate, GateKind, Id, Net, Operand, Wire};
+use crate::engine::circuit::{
+    Action, Chance, Code, Cycle, Gate, GateKind, Id, Net, Operand, Rank, Wire,
+};
 
 /// Stands for a column that nothing reads.
 const UNREAD: Id = Id::MAX;
@@ -128,7 +130,8 @@ impl Lowering {
             Item::Region(items) => {
                 if let [
                     only @ Item::Gate(Gate {
-                        kind: GateKind::Action(_) | GateKind::Region(_), ..
+                        kind: GateKind::Action(_) | GateKind::Region(_) | GateKind::Rank(_),
+                        ..
                     }),
                 ] = items.as_slice()
                 {
@@ -152,6 +155,12 @@ impl Lowering {
                     }
                     GateKind::Region(ref body) => {
                         let kind = FactorKind::Region(self.net(body));
+                        return (gate.outs.clone(), Some(kind), gate.args[1..].to_vec());
+                    }
+                    GateKind::Rank(ref rank) => {
+                        let Rank { ref die, descending, wanted, last } = **rank;
+                        let rank = Rank { die: self.net(die), descending, wanted, last };
+                        let kind = FactorKind::Rank(rank);
                         return (gate.outs.clone(), Some(kind), gate.args[1..].to_vec());
                     }
                     _ => None,

@@ -17,7 +17,7 @@ pub use ahead::Ahead;
 
 use crate::core::diagnostic::Span;
 use crate::core::ir::Word;
-use crate::engine::circuit::{Chance, Code, Gate, Net, OpenChoice, Operand};
+use crate::engine::circuit::{Chance, Code, Gate, Net, OpenChoice, Operand, Rank};
 
 /// Stages, with a stage before and after each loop.
 #[derive(Debug)]
@@ -60,6 +60,7 @@ pub enum FactorKind {
     /// Its outcomes are the options, the default first, each with a weight of one.
     Choice(Arc<OpenChoice>),
     Region(Plan),
+    Rank(Rank<Plan>),
 }
 
 /// Runs the body on each row for as long as its first column is true.

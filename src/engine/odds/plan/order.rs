@@ -60,7 +60,7 @@ fn root(parents: &mut [usize], mut member: usize) -> usize {
 /// Whether it is a loop, or rolls dice that vary.
 fn may_be_costly(gate: &Gate) -> bool {
     match gate.kind {
-        GateKind::Cycle(_) | GateKind::Region(_) => true,
+        GateKind::Cycle(_) | GateKind::Region(_) | GateKind::Rank(_) => true,
         GateKind::Action(Action::Chance { chance: Chance::Pick(_) | Chance::Index, .. }) => false,
         GateKind::Action(Action::Chance { .. }) => gate.args[1].node().is_some(),
         GateKind::Action(_) => false,

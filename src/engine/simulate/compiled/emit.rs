@@ -116,7 +116,7 @@ pub fn module(procedure: &Procedure, world: &mut World, varied: &[usize], carefu
             widest = widest.max(args.len() + 1);
             match (action, unboxed.edits.get(id)) {
                 (Action::Op(Op::Item), _) => packed.extend(&args[1..]),
-                (_, Some((Edit::Join, _))) => packed.extend(&args[..1]),
+                (_, Some((edit, _))) if edit.takes_list() => packed.extend(&args[..1]),
                 (_, Some(&(_, item))) => packed.extend([args[0], item]),
                 _ => packed.extend(args),
             }
@@ -483,7 +483,7 @@ impl Emitter<'_> {
                     }
                 }
                 self.push_as(args[0], true);
-                self.push_as(item, edit == Edit::Join).call(EDITS + edit as u32);
+                self.push_as(item, edit.takes_list()).call(EDITS + edit as u32);
                 if searches {
                     self.code().end();
                 }

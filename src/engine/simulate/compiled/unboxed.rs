@@ -21,7 +21,7 @@ use crate::engine::circuit::{Action, Holder, Id, Procedure, Statement, Wire};
 /// The longest list that is changed in this way. Past it, the trial is run again with care.
 const LONGEST: i32 = 1_000;
 
-/// What is done to an unboxed list with one item, or for `Join` with another list. Each is a function of the module, in this order.
+/// What is done to an unboxed list with one item or another list. Each is a function of the module, in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edit {
     Position,
@@ -32,6 +32,15 @@ pub enum Edit {
     Take,
     /// `Link`. An unboxed chain is just the list of its items.
     Append,
+    /// `Without`, for each item of another list.
+    WithoutAll,
+}
+
+impl Edit {
+    /// Whether its operand is a list, and not an item.
+    pub fn takes_list(self) -> bool {
+        matches!(self, Edit::Join | Edit::WithoutAll)
+    }
 }
 
 #[derive(Default)]
@@ -98,7 +107,9 @@ impl Unboxed {
             let found = match build {
                 Build::Position => Some((Edit::Position, other)),
                 Build::Without if let Some(&index) = draws.get(&id) => Some((Edit::Take, index)),
-                Build::Without => only.map(|item| (Edit::Without, item)),
+                Build::Without => {
+                    Some(only.map_or((Edit::WithoutAll, other), |it| (Edit::Without, it)))
+                }
                 Build::Join => Some((Edit::Join, other)),
                 Build::Link => Some((Edit::Append, other)),
                 Build::Sorted(ty) if ty.orders_by_word() => {
@@ -116,7 +127,7 @@ impl Unboxed {
             Edit::Join => singles.contains_key(&other) || thinned.contains(&other),
             // The few lists that known items make are quicker to remember.
             Edit::Without => other.node().is_some(),
-            _ => edit != Edit::Position,
+            _ => !matches!(edit, Edit::Position | Edit::WithoutAll),
         };
         let others = no_plain_chains(procedure);
         for (&id, &(edit, ..)) in edits.iter().filter(|(_, edit)| changes_one(edit)) {
@@ -192,7 +203,7 @@ const START: u32 = 5;
 
 /// The functions of the edits. Those that make a list give -1 if they can't: when there is no room
 /// before `limit`, or the list to sort was not sorted.
-pub fn functions(limit: u32) -> [Function; 6] {
+pub fn functions(limit: u32) -> [Function; 7] {
     let function = |body: &dyn Fn(&mut InstructionSink)| {
         let mut function = Function::new([(4, ValType::I32)]);
         let mut code = function.instructions();
@@ -307,7 +318,16 @@ pub fn functions(limit: u32) -> [Function; 6] {
         });
         put(code, |code| _ = code.local_get(ITEM));
     });
-    [position, without, join, join_and_sort, take, append]
+    let without_all = function(&|code| {
+        find_end(code.local_get(ITEM).i32_wrap_i64().local_set(FROM), ITEM);
+        each_item(code, |code| {
+            code.local_get(LIST).local_get(FROM).i64_load(at(0)).call(EDITS + Edit::Without as u32);
+            code.local_tee(LIST).i64_const(0).i64_lt_s();
+            code.if_(BlockType::Empty).i64_const(-1).return_().end();
+        });
+        code.local_get(LIST);
+    });
+    [position, without, join, join_and_sort, take, append, without_all]
 }
 
 /// Runs `body` with `FROM` at each item.

@@ -63,7 +63,15 @@ pub trait Emit: Sized {
             this.code().update(next, Arith::Add, ONE);
             body(this, number.into(), again);
         });
-        self.code().repeat(again, None, steps);
+        let (counter, span) = (Some((next, high)), self.code().span);
+        self.code().push(Step::While {
+            again,
+            over: None,
+            counter,
+            body: steps,
+            counted: true,
+            span,
+        });
     }
 
     /// Runs `body` with each item of a list.

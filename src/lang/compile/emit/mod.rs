@@ -176,7 +176,7 @@ impl Code {
 
     /// A loop that is sure to end.
     pub fn repeat(&mut self, again: Reg, over: Option<Over>, body: Block) {
-        self.push(Step::While { again, over, body, counted: true, span: self.span });
+        self.push(Step::While { again, over, counter: None, body, counted: true, span: self.span });
     }
 
     /// The next parameter. All of them come before any other register.

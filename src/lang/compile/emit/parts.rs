@@ -54,6 +54,9 @@ pub fn visit(block: &mut Block, each: &mut dyn FnMut(Part)) {
             }
             Step::Duplicate { to, original, count, .. } => (vec![to], vec![original, count]),
             Step::If { when: only, .. } | Step::Reach(only) => (vec![], vec![only]),
+            Step::While { again, counter: Some((next, high)), .. } => {
+                (vec![again, next], vec![high])
+            }
             Step::While { again, over: None, .. } => (vec![again], vec![]),
             Step::While { again, over: Some(Over { list, item }), .. } => {
                 (vec![again, item], vec![list])

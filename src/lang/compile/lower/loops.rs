@@ -168,7 +168,14 @@ impl Lowerer<'_> {
             testing.push(only_if_again(steps));
             steps = testing;
         }
-        self.code.push(Step::While { again, over: None, body: steps, counted: false, span });
+        self.code.push(Step::While {
+            again,
+            over: None,
+            counter: None,
+            body: steps,
+            counted: false,
+            span,
+        });
         if holds == ONE && !turn.broken { Typed::UNKNOWN } else { Typed::UNIT }
     }
 }
