@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::clearing::Clearing;
 use super::index::Index;
 use super::mass::{Mass, ROUNDING};
+use super::pace::Pace;
 use super::plan::{Loop, Plan, Step};
 use super::states::{Cache, States};
 use crate::core::ir::{MAX_STEPS, Word, too_many_steps};
@@ -72,7 +73,12 @@ impl<'a, W: Mass> Engine<'a, W> {
         mut states: States<W>,
         once: bool,
     ) -> Result<States<W>, Interrupt> {
-        for step in &plan.0 {
+        let mut pace = Pace::default();
+        for (n, step) in plan.0.iter().enumerate() {
+            if once && pace.falls_short(self.run.budget.left(), states.rows.len(), plan.0.len() - n)
+            {
+                return Err(Interrupt::TooBig);
+            }
             let before = self.regions.len();
             states = match step {
                 Step::Stage(stage) => self.stage(stage, states, true),

@@ -13,6 +13,7 @@ mod factor;
 mod forecast;
 mod index;
 mod mass;
+mod pace;
 mod plan;
 mod probe;
 mod ranks;

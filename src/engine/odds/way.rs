@@ -24,7 +24,7 @@ const TRIALS: (u64, u64) = (400, 30_000);
 const MOST_FOR_FEWEST: u64 = 100_000_000;
 /// How many times its usual work a forecast may spend on the start of a plan that is too long for that.
 const START_TIMES: u64 = 6;
-/// How much of its usual work goes to each trial there.
+/// How much of its usual work goes to each trial there, if the fewest never meet.
 const A_TRIAL_AT_THE_START: u64 = 20_000;
 
 pub struct Way<'a> {
@@ -114,9 +114,13 @@ impl<'a> Way<'a> {
             return pilot;
         }
         // More trials get only part of the way, but solving has to get through that part too.
-        let trials = (work / A_TRIAL_AT_THE_START).clamp(TRIALS.0, TRIALS.1);
-        let start =
-            self.forecast_with(point, trials, (START_TIMES * work).min(MOST_FOR_FEWEST * 2)).0;
+        let budget = (START_TIMES * work).min(MOST_FOR_FEWEST * 2);
+        let mut start = self.forecast_with(point, trials, budget).0;
+        if start.is_blind {
+            let more = (work / A_TRIAL_AT_THE_START).clamp(TRIALS.0, TRIALS.1);
+            let nearer = self.forecast_with(point, more, budget).0;
+            start = if nearer.most > start.most { nearer.with_rest(start) } else { start };
+        }
         if start.most > pilot.most { start.with_rest(pilot) } else { pilot }
     }
 

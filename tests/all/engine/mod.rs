@@ -15,6 +15,7 @@ mod orders;
 mod programs;
 mod questions;
 mod ranks;
+mod sheet_lists;
 mod totals;
 
 use std::collections::BTreeMap;

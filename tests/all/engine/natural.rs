@@ -562,3 +562,49 @@ fn large_pools_that_cancel_are_shared_out_in_step() {
         (first(ours) ?? 0) - (first(theirs) ?? 0)";
     assert_close(mean(&session(), query), 0.0);
 }
+
+#[test]
+fn a_swept_list_of_exploding_dice_with_a_modifier_on_each() {
+    for (list, change) in [("reversed(sorted(rolls))", "- 2"), ("sorted(rolls)", "+ 2")] {
+        let query = format!(
+            "let rolls = [d8!! for n in 1..k] + [d6!!]; count(r for r in take({list}, k) if r {change} >= 6)"
+        );
+        let answer = odds(&session(), &query, Some("k=1..5")).unwrap();
+        assert!(answer.points.iter().all(|it| !matches!(it.method, Method::Sampled { .. })));
+        let alone = mean(&session(), &format!("let k = 4; {query}"));
+        assert_close(answer.points[3].mean().unwrap(), alone);
+    }
+}
+
+#[test]
+fn pools_that_drop_their_ties() {
+    let query = |pools: &str| {
+        format!(
+            "let (x, y) = {pools}
+            while count(x) > 0 and count(y) > 0 and x[1] == y[1] {{ x = drop(x, 1); y = drop(y, 1) }}
+            let (mine, theirs) = (first(x) ?? 0, first(y) ?? 0)
+            count(f for f in x if f > theirs) - count(f for f in y if f > mine)"
+        )
+    };
+    super::assert_solved_as_played(&session(), &query("(pool(4d3), pool(3d3))"));
+    assert_close(mean(&session(), &query("(pool(4d10), pool(4d10))")), 0.0);
+}
+
+#[test]
+fn copies_that_follow_a_counter_and_are_dismissed_together() {
+    let rules = "track hp: 0..9 = 2
+        rule brawl(foes: [Character]) -> int {
+          let blows = 0
+          while any(f.hp > 0 for f in foes) { for f in foes { f.hp -= d2; blows += 1 } }
+          blows
+        }";
+    let query = "let seen = 0
+        for n in 1..3 {
+          let foes = copies(rat, d2) + copies(bat, n - 1)
+          seen += brawl(foes)
+          dismiss([f for f in foes if f != foes[1]])
+        }
+        seen + 100 * count(Character)";
+    let session = super::game(rules, "[rat]\n[bat]");
+    assert_eq!((mean(&session, query) / 100.0).floor(), 5.0);
+}

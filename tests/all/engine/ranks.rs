@@ -25,7 +25,7 @@ const POOLS: [&str; 13] = [
     "let faces = [lucky() - 150] + [plain() for n in 1..4]; let other = 0",
     "let faces = [plain() for n in 1..3] + [250, lucky()]; let other = 0",
     "let faces = [plain() for n in 1..4 if d2 == 1] + [plain(), 50]; let other = 0",
-    "let faces = [plain() for n in 1..4]; let other = faces[0]",
+    "let faces = [plain() for n in 1..4]; let other = faces[1]",
     "let faces = [plain() + n for n in 1..4]; let other = count(face for face in faces if face < 150)",
     "let twin = plain(); let faces = [twin, plain(), twin, plain(), plain()]; let other = 0",
     "let other = 0; let faces: [int] = []; for n in 1..4 { let face = plain(); other += face / 300; faces += face }",
@@ -36,7 +36,7 @@ const READERS: [&str; 7] = [
     "(best(faces, 3), other)",
     "sum(take(sorted(faces), 2)) + other",
     "(sorted(faces), other)",
-    "let all = sorted(faces); if count(all) > 3 { all[count(all) - 1] - all[count(all) - 2] } else { other }",
+    "let all = sorted(faces); if count(all) > 3 { all[count(all)] - all[count(all) - 1] } else { other }",
     "(best(faces, 2), sum(take(sorted(faces), 2)))",
     "let total = 0; for turn in 1..2 { if d2 == 1 { total += best(faces, 2) } }; total",
 ];
@@ -64,7 +64,7 @@ fn pools_in_loops_and_branches() {
     }
 }
 
-fn solved(session: &Session, query: &str) -> crate::Point {
+fn solved(session: &Session, query: &str) -> crate::Distribution {
     let options = OddsOptions { never_sample: true, ..Default::default() };
     session.odds(query, &options).unwrap().points.remove(0)
 }
@@ -76,8 +76,11 @@ fn dice_that_explode_in_a_loop_agree_with_notation() {
     let notation = solved(&session, "10d4!!kh5");
     for (ours, theirs) in written.outcomes.iter().zip(&notation.outcomes).take(60) {
         assert_eq!(ours.value, theirs.value);
-        assert!((ours.probability - theirs.probability).abs() < 1e-12, "{ours:?} {theirs:?}");
+        assert!(
+            (ours.chance.probability() - theirs.chance.probability()).abs() < 1e-12,
+            "{ours:?} {theirs:?}"
+        );
     }
-    let all = written.outcomes.iter().map(|it| it.probability).sum::<f64>();
+    let all = written.outcomes.iter().map(|it| it.chance.probability()).sum::<f64>();
     assert!((all + written.unresolved - 1.0).abs() < 1e-12);
 }
