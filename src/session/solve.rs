@@ -295,7 +295,8 @@ pub(super) fn with_dice(mut error: Diagnostic, prepared: &Prepared, job: &Job<'_
             way_there(&witness, prepared)
         }
         None if error.kind == Kind::Limit => return error,
-        None => "it takes rare dice to get here: a search found none".to_owned(),
+        None => "some dice lead here, but they are so rare that a search for an example found none"
+            .to_owned(),
     };
     error.help = Some(error.help.map_or(way.clone(), |help| format!("{help}\n{way}")));
     error

@@ -99,6 +99,15 @@ impl Type {
         }
     }
 
+    /// The types of a tuple's or a record's parts, in the order that they are compared in.
+    pub fn parts(&self) -> Option<Vec<&Type>> {
+        match self {
+            Type::Tuple(parts) => Some(parts.iter().collect()),
+            Type::Record(record) => Some(record.fields.iter().map(|field| &field.ty).collect()),
+            _ => None,
+        }
+    }
+
     pub fn has_sheets(&self) -> bool {
         self.has_part(&|part| matches!(part, Type::Sheet(_)))
     }

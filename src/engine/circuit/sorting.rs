@@ -131,7 +131,7 @@ impl Circuit {
             }
             _ => {
                 let mut all = Vec::new();
-                for (n, ty) in (0..).zip(parts(ty)?) {
+                for (n, ty) in (0..).zip(ty.parts()?) {
                     let part = self.op(&Op::Item, &[key, Wire::Known(n)], heap);
                     all.extend(self.digits(part, ty, heap)?);
                 }
@@ -192,7 +192,7 @@ impl Circuit {
         if ty.orders_by_word() {
             return self.arith(Arith::Less, a, b);
         }
-        let Some(parts) = parts(ty) else {
+        let Some(parts) = ty.parts() else {
             let order = self.op(&Op::Build(Build::Compare(ty.clone())), &[a, b], heap);
             return self.arith(Arith::Less, order, Wire::FALSE);
         };
@@ -214,14 +214,5 @@ impl Circuit {
     ) -> ([Wire; 2], &'t Type) {
         let places = (!ty.orders_by_word()).then(|| self.places(pair, ty, heap));
         places.flatten().map_or((pair, ty), |places| (places, &Type::Int))
-    }
-}
-
-/// The types of a tuple's or a record's parts, in the order that they are compared in.
-fn parts(ty: &Type) -> Option<Vec<&Type>> {
-    match ty {
-        Type::Tuple(parts) => Some(parts.iter().collect()),
-        Type::Record(record) => Some(record.fields.iter().map(|field| &field.ty).collect()),
-        _ => None,
     }
 }

@@ -6,7 +6,7 @@
 //!
 //! Spares are named as play would name them, and each path takes them in the order of their
 //! numbers, so that they sort as they would in play too. A loop that copies from two crowds has no
-//! such order, and is traced only if nothing sorts sheets.
+//! such order: see `births`.
 
 use std::collections::BTreeMap;
 
@@ -72,6 +72,8 @@ pub struct Spares {
     crowds: BTreeMap<String, usize>,
     /// The step, if any, for which the spares no longer stand in the order that they are made in.
     out_of_order: Option<Span>,
+    /// Whether the order that they are made in is kept apart, as it must be if they are compared.
+    keeps_births: bool,
     /// The crowd that the open loops have copied from.
     pub in_loop: Option<(String, usize)>,
     /// Whether the trace has stopped in order to start again with more.
@@ -87,6 +89,21 @@ impl Spares {
         (numbers.high - numbers.low >= LARGE_BATCH).then_some(*first)
     }
 
+    /// The first of them.
+    pub fn first(&self) -> Word {
+        self.batches.first().map_or(0, |batch| batch.first)
+    }
+
+    /// The cell that lists the copies so far, if they are kept.
+    pub fn births(&self, world: &World) -> Option<usize> {
+        self.keeps_births.then_some(world.slots.len() + 1 + self.crowds.len())
+    }
+
+    /// Keeps births from the next trace on, and says whether that is new and may help.
+    pub fn keep_births(&mut self) -> bool {
+        self.out_of_order.is_some() && !std::mem::replace(&mut self.keeps_births, true)
+    }
+
     /// Refuses a trace that `orders_sheets` which stand in no order.
     pub fn check_order(&self, orders_sheets: bool) -> Result<(), Diagnostic> {
         self.out_of_order
@@ -95,7 +112,7 @@ impl Spares {
     }
 
     /// Adds the spares to a world. Gives what the counters start as, whose cells follow its slots:
-    /// the batch that was last taken from, and then each crowd's highest number.
+    /// the batch that was last taken from, each crowd's highest number, and the births.
     pub fn add_to(&mut self, world: &mut World, program: &Program) -> Vec<Word> {
         (self.ran_short, self.in_loop) = (false, None);
         let Some(highest) = &self.highest else { return Vec::new() };
@@ -105,7 +122,7 @@ impl Spares {
                 world.add_copy(program, batch.model, &member_name(&batch.crowd.0, number));
             }
         }
-        let mut counters = vec![0; 1 + self.crowds.len()];
+        let mut counters = vec![0; 2 + self.crowds.len()];
         for (crowd, &place) in &self.crowds {
             counters[place] = highest.get(crowd).copied().unwrap_or(0);
         }
@@ -260,7 +277,9 @@ impl Machine<'_> {
         if self.spares.out_of_order.is_none() {
             self.set_cell(last_batch, (batch as Word).into());
         }
-        Ok(self.circuit.list(&entries, &mut self.world.heap))
+        let copies = self.circuit.list(&entries, &mut self.world.heap);
+        self.note_births(copies);
+        Ok(copies)
     }
 
     /// The least that a crowd's highest number can be now, and the most to have spares for once

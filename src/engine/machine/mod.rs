@@ -6,6 +6,7 @@
 //! worked out just as before. The odds solve that circuit, and simulation samples it.
 
 mod apart;
+mod births;
 mod blocks;
 mod branch;
 mod chance;
@@ -160,7 +161,7 @@ fn trace_with<C: Runnable>(
     // Whether a loop is long depends on how hands and totals are followed, but not on the spares.
     let long_loops =
         machine.long_loops.iter().copied().chain(outgrown).filter(|_| is_cut_short).collect();
-    let lessons = Lessons { deal, whole, spares, wanted, long_loops, rounds };
+    let mut lessons = Lessons { deal, whole, spares, wanted, long_loops, rounds };
     let mut result = match flow {
         Ok(()) => machine.read(job.function.result),
         Err(Halt::Stopped) => Symbolic::UNSET,
@@ -174,6 +175,10 @@ fn trace_with<C: Runnable>(
         }
         Err(Halt::Error(error)) => return Err(*error),
     };
+    if machine.orders_sheets && C::FORM == Form::Branching && lessons.spares.keep_births() {
+        let long_loops = machine.long_loops;
+        return trace_with(job, tracing, cancel, Lessons { long_loops, ..lessons });
+    }
     lessons.spares.check_order(machine.orders_sheets)?;
     if let Some(whole) = machine.views.deals_to_roll_whole() {
         return trace_with(job, tracing, cancel, Lessons { whole, ..lessons });

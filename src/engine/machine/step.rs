@@ -138,9 +138,14 @@ impl Machine<'_> {
             self.write(to, Symbolic { wire: Wire::Known(word), checks });
             return Ok(());
         }
-        self.orders_sheets |=
-            self.host.is_none() && matches!(op, Op::Build(it) if it.orders_sheets());
         let (mut wires, mut checks) = self.operands(args);
+        if self.host.is_none() && matches!(op, Op::Build(it) if it.orders_sheets()) {
+            if let Some(wire) = self.by_birth(op, &wires) {
+                self.write(to, Symbolic { wire, checks });
+                return Ok(());
+            }
+            self.orders_sheets = true;
+        }
         let (wire, overflow) = if let Some(words) =
             wires.iter().map(|wire| wire.known()).collect::<Option<Vec<_>>>()
         {

@@ -73,10 +73,9 @@ impl<'a, W: Mass> Engine<'a, W> {
         mut states: States<W>,
         once: bool,
     ) -> Result<States<W>, Interrupt> {
-        let mut pace = Pace::default();
-        for (n, step) in plan.0.iter().enumerate() {
-            if once && pace.falls_short(self.run.budget.left(), states.rows.len(), plan.0.len() - n)
-            {
+        let mut pace = Pace::new(plan);
+        for step in &plan.0 {
+            if once && pace.falls_short(self.run.budget.left(), states.rows.len()) {
                 return Err(Interrupt::TooBig);
             }
             let before = self.regions.len();

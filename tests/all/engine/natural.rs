@@ -608,3 +608,31 @@ fn copies_that_follow_a_counter_and_are_dismissed_together() {
     let session = super::game(rules, "[rat]\n[bat]");
     assert_eq!((mean(&session, query) / 100.0).floor(), 5.0);
 }
+
+#[test]
+fn two_crowds_that_a_loop_copies_from_sort_as_they_were_made() {
+    let session = super::game("field size: int = 1", "[rat]\n[bat]\nsize = 2");
+    let sizes = "let number = 0; for who in order { number = 3 * number + who.size }; number";
+    for order in [
+        "sorted([a, b, c, bat])",
+        "[who for (roll, who) in reversed(sorted([(d2, who) for who in [c, a, b]]))]",
+        "[max(a, c), min(b, c), if first([a]) < b { rat } else { bat }]",
+    ] {
+        let query = format!(
+            "let (a, b, c, turns) = (rat, rat, rat, 0)
+            while turns < 3 and d4 > 1 {{
+              a = b; b = c
+              c = copies(if d2 == 1 {{ rat }} else {{ bat }}, 1)[1]
+              if d2 == 1 {{ dismiss([c]) }}
+              turns += 1
+            }}
+            let order = {order}; {sizes}"
+        );
+        let options = SimulateOptions { trials: 40_000, ..Default::default() };
+        let sample = chances(&session.simulate(&query, &options).unwrap().points[0]);
+        for (ending, chance) in super::brute::list_rolls(&session, &query, 50_000).chances {
+            let gap = sample.get(&ending).cloned().unwrap_or_default() - chance;
+            assert!(gap.to_f64_fast().abs() < 0.01, "{query}: {ending:?} is out by {gap}");
+        }
+    }
+}
