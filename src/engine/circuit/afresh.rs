@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Action, Cycle, Gate, GateKind, Id, Net, Wire};
-use crate::core::ir::Op;
+use crate::core::ir::{Build, Op};
 
 impl Net {
     pub fn forget_earlier_turns(&mut self) {
@@ -99,7 +99,7 @@ fn remove<T>(state: &mut Vec<T>, columns: &[usize]) {
 
 /// The gates after a loop, parted.
 struct Summary {
-    /// Arithmetic on nothing but the loop's fresh values.
+    /// Arithmetic and look-ups on nothing but the loop's fresh values.
     moved: Vec<Gate>,
     left: Vec<Gate>,
     /// What is still read of those values and that arithmetic.
@@ -112,7 +112,10 @@ impl Summary {
         let exits = Vec::from_iter(exits.iter().map(|exit| exit.1));
         let mut known = FxHashSet::from_iter(exits.iter().copied());
         let (moved, left): (Vec<_>, Vec<_>) = after.iter().cloned().partition(|gate| {
-            let is_sum = matches!(gate.operation(), Some(Op::Arith(_) | Op::Select));
+            let is_sum = matches!(
+                gate.operation(),
+                Some(Op::Arith(_) | Op::Select | Op::Item | Op::Build(Build::Lookup(_)))
+            );
             is_sum && gate.reads().all(|id| known.contains(&id)) && known.insert(gate.outs[0])
         });
         let read =

@@ -25,6 +25,7 @@ mod graph;
 mod hands;
 mod kinds;
 mod lanes;
+mod late;
 mod lists;
 mod memory;
 mod orders;

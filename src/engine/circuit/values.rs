@@ -239,8 +239,11 @@ impl Circuit {
             None => (None, 0),
         };
         if values.is_none() && range.low < old.range.low {
-            range.low =
-                [0, likely.low].into_iter().find(|&low| low <= range.low).unwrap_or(Word::MIN);
+            range.low = [0, likely.low]
+                .into_iter()
+                .filter(|&low| low <= range.low)
+                .max()
+                .unwrap_or(Word::MIN);
         }
         if values.is_none() && range.high > old.range.high && range.high > 1 {
             range.high = if range.high <= likely.high { likely.high } else { Word::MAX };

@@ -80,6 +80,7 @@ impl<'a, W: Mass> Engine<'a, W> {
             }
             let before = self.regions.len();
             states = match step {
+                Step::Stage(stage) if once => self.stage_once(stage, states),
                 Step::Stage(stage) => self.stage(stage, states, true),
                 Step::Loop(cycle) if cycle.counted => self.count_off(cycle, states),
                 Step::Loop(_) => self.solve_loop(step, states),

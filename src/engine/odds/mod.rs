@@ -6,6 +6,7 @@
 //! with a bound on their error. `solver` shares the budget between points, and gives up on one as
 //! soon as `forecast` shows that it must.
 
+mod carried;
 mod chain;
 mod clearing;
 mod engine;

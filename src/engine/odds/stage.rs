@@ -55,23 +55,52 @@ impl<W: Mass> Sink<W> {
 }
 
 impl<W: Mass> Engine<'_, W> {
+    /// A stage that is run only once, and so has no use for a cache.
+    pub(super) fn stage_once(
+        &mut self,
+        stage: &Stage,
+        mut states: States<W>,
+    ) -> Result<States<W>, Interrupt> {
+        let Some(outcomes) = self.by_carried(stage, &mut states)? else {
+            return self.stage(stage, states, true);
+        };
+        let layers = [(stage, Vec::from_iter(0..states.rows.width()))];
+        let keys = Vec::from_iter(0..states.rows.len() as u32);
+        self.join(&layers, states, (&outcomes, &keys), true)
+    }
+
     /// Equal rows are left apart unless it `merges`.
     pub(super) fn stage(
         &mut self,
         stage: &Stage,
-        mut states: States<W>,
+        states: States<W>,
         merges: bool,
     ) -> Result<States<W>, Interrupt> {
         let Route { layers, cache, keys } = self.route(stage, &states.rows)?;
-        let merges = merges && layers.iter().any(|(stage, _)| stage.merges);
         let mut nothing = States::new(0);
         if cache.is_none() {
             nothing.push_certain([]);
         }
         let factor = cache.as_ref().map_or(&nothing, |(_, cache)| &cache.outcomes);
-        let width = stage.code.results.len();
-        let counts = joined(&mut states, factor, &keys, self.cuts_corners);
-        self.prepare(&mut states, factor, &keys, &counts, width)?;
+        let out = self.join(&layers, states, (factor, &keys), merges)?;
+        if let Some((number, cache)) = cache {
+            self.caches[number] = Some(cache);
+        }
+        Ok(out)
+    }
+
+    /// Joins each row with the group of outcomes that its key names.
+    fn join(
+        &mut self,
+        layers: &[(&Stage, Vec<usize>)],
+        mut states: States<W>,
+        (factor, keys): (&States<W>, &[u32]),
+        merges: bool,
+    ) -> Result<States<W>, Interrupt> {
+        let merges = merges && layers.iter().any(|(stage, _)| stage.merges);
+        let width = layers[0].0.code.results.len();
+        let counts = joined(&mut states, factor, keys, self.cuts_corners);
+        self.prepare(&mut states, factor, keys, &counts, width)?;
 
         let error = if W::EXACT {
             0.0
@@ -98,15 +127,12 @@ impl<W: Mass> Engine<'_, W> {
                 batch.outcomes.extend(outcomes.start as u32..(outcomes.start + taken) as u32);
                 outcomes.start += taken;
                 if batch.rows.len() == LANES {
-                    self.flush(&layers, &states, factor, &mut batch, &mut sink)?;
+                    self.flush(layers, &states, factor, &mut batch, &mut sink)?;
                 }
             }
         }
-        self.flush(&layers, &states, factor, &mut batch, &mut sink)?;
+        self.flush(layers, &states, factor, &mut batch, &mut sink)?;
         sink.advance(usize::MAX);
-        if let Some((number, cache)) = cache {
-            self.caches[number] = Some(cache);
-        }
         Ok(sink.out)
     }
 

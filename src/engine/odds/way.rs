@@ -76,6 +76,9 @@ impl<'a> Way<'a> {
         let planning = Planning { in_order, exposed, deferred: care == Care::Deferring };
         let plan = |mut net: Net| {
             net.enclose(&trace.deeds);
+            if !in_order {
+                net.put_off_rolls();
+            }
             Plan::new(&net, planning)
         };
         let counted = (!settings.unoptimised).then(|| trace.code.with_counter(!best)).flatten();

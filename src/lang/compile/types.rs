@@ -161,7 +161,8 @@ impl Scope {
             Type::Tuple(_) => format!("a tuple `{}`", self.type_name(ty)),
             _ => {
                 let name = self.type_name(ty);
-                let vowel = name.starts_with(['A', 'E', 'I', 'O', 'U']);
+                let vowel = name.starts_with(['A', 'E', 'I', 'O', 'U'])
+                    && !["Eu", "Uni", "Us", "Ut"].iter().any(|start| name.starts_with(start));
                 format!("{} `{name}`", if vowel { "an" } else { "a" })
             }
         }

@@ -636,3 +636,18 @@ fn two_crowds_that_a_loop_copies_from_sort_as_they_were_made() {
         }
     }
 }
+
+#[test]
+fn many_keys_go_through_a_region_together() {
+    let query = |refusal: &str| {
+        format!(
+            "let (a, b) = (d12, d12)
+            let kept = d2 + if a > b {{ d2 }} else {{ 0 }}
+            for turn in 1..3 {{ a = (a * d2 + b) % 7; b = (a + b) % 5; {refusal} }}
+            (a + b) * kept"
+        )
+    };
+    for refusal in ["", "require a != 5 else \"five\""] {
+        super::assert_solved_as_played(&session(), &query(refusal));
+    }
+}

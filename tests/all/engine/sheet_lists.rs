@@ -96,3 +96,44 @@ fn hands_that_are_played_from() {
     let query = "ann.hand = draw(tarot, 3); count(n for n in 1..3 if play(ann, 2d6) > 9)";
     assert!(is_solved(&session, query, None, 100_000_000));
 }
+
+#[test]
+fn scores_that_are_rolled_at_once_and_tested_as_the_dice_choose() {
+    let rules = "field grace: int = 0
+        field hp: int = 2
+        rule spring(who: Character) { if d2 > who.grace - 1 { who.hp -= 1 } }
+        rule healthiest() = best(who for who in Character prefer who.hp)";
+    let session = game(rules, "[ann]\n[bob]\n[cy]");
+    for traps in [
+        "spring(pick(Character)); spring(ann); spring(bob)",
+        "spring(pick(Character)); spring(healthiest()); spring(pick([ann, cy]))",
+        "if d2 == 1 { spring(pick([ann, bob])) }; for who in Character { spring(who) }",
+        "spring(pick(Character)); let turns = 0; while turns < 2 and ann.hp > 1 { spring(ann); turns += 1 }",
+        "bob.hp = if d2 == 1 { ann.grace } else { 0 }; spring(cy); cy.hp += if d2 == 1 { 0 } else { ann.grace }",
+    ] {
+        for answer in ["(ann.hp, bob.hp, cy.hp)", "ann.grace", "(bob.hp, cy.grace)"] {
+            let query = format!("for who in Character {{ who.grace = d3 }}; {traps}; {answer}");
+            assert_solved_as_played(&session, &query);
+        }
+    }
+    let query = "for who in Character { who.grace = d100; who.hp = d4 }
+        spring(healthiest()); for who in Character { who.hp -= d2 - 1 }
+        count(who for who in Character if d100 < who.grace + who.hp)";
+    assert!(is_solved(&session, query, None, 100_000_000));
+}
+
+#[test]
+fn a_sheet_that_is_rolled_until_its_bonuses_add_up() {
+    let rules = "attribute might, wits, wisdom, agility, health, charm: 3..18 = 10
+        table bonus(score: 3..18) -> int { 3..8 -> -1; 9..12 -> 0; 13..18 -> 1 }
+        rule total(who: Character) = sum(bonus(who[what]) for what in Attribute)";
+    let (session, roll) = (game(rules, "[ann]"), "for what in Attribute { ann[what] = 3d6 }");
+    let options =
+        OddsOptions { budget: Some(50_000_000), never_sample: true, ..Default::default() };
+    let [again, given] = [
+        format!("while true {{ {roll}; if total(ann) >= 0 {{ break }} }}; total(ann)"),
+        format!("{roll}; given total(ann) >= 0; total(ann)"),
+    ]
+    .map(|query| super::chances(&session.odds(&query, &options).unwrap().points[0]));
+    assert_eq!(again, given);
+}
