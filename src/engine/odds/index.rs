@@ -206,10 +206,28 @@ impl Index {
             Field { word, shift: (used - field.bits) % 64, ..field }
         };
         let fields = Vec::from_iter(columns.iter().enumerate().map(field));
+        // Neighbours that stay as they are move together, as one field.
+        let mut moves = Vec::<(Field, Field)>::new();
+        for (&old, &new) in self.fields.iter().zip(&fields) {
+            let is_same =
+                |(a, b): (Field, Field)| (a.turn, a.low, a.bits) == (b.turn, b.low, b.bits);
+            let [from, to] = [old, new].map(|it| Field { turn: 0, low: 0, ..it });
+            match moves.last_mut() {
+                _ if !is_same((old, new)) => moves.push((old, new)),
+                _ if old.bits == 0 => {}
+                Some((a, b)) if is_same((*a, *b)) && (a.word, b.word) == (old.word, new.word) => {
+                    a.bits += old.bits;
+                    b.bits += old.bits;
+                }
+                _ => moves.push((from, to)),
+            }
+        }
         let mut keys = vec![0; (self.len - self.sealed) * (word + 1)];
         for (key, row) in keys.chunks_exact_mut(word + 1).zip(self.sealed..) {
-            for (value, Field { turn, low, word, shift, .. }) in self.row(row).zip(&fields) {
-                key[*word] |= (value.rotate_left(*turn).wrapping_sub(*low) as u64) << shift;
+            let old = self.key(row);
+            for (from, Field { turn, low, word, shift, .. }) in &moves {
+                key[*word] |=
+                    (from.read(old).rotate_left(*turn).wrapping_sub(*low) as u64) << shift;
             }
         }
         (self.fields, self.words, self.keys) = (fields, word + 1, keys);
