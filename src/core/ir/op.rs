@@ -87,6 +87,9 @@ pub enum Build {
     Unique,
     /// `(a, b)`: -1, 0 or 1, for a type that doesn't order by word.
     Compare(Type),
+    /// `(value, old, new)`: a value of this type, in which each sheet of the list `old` has become the
+    /// one at its place in `new`.
+    Exchange(Type),
     /// `(text)`: see [`phrase`].
     Phrase,
     /// Text, filled from the operands.
@@ -237,6 +240,7 @@ impl Build {
                 return (copies.count() as Word, false);
             }
             Build::Compare(ty) => return (heap.compare(args[0], args[1], ty) as Word, false),
+            Build::Exchange(ty) => return (heap.exchanged(args[0], ty, [args[1], args[2]]), false),
             Build::Dice(op) => return op.apply(args, heap).map_or((0, true), |word| (word, false)),
             Build::Lookup(table) => return (table.find(args, heap), false),
             Build::Extern(function) => return (function.call(args, heap, sheets), false),

@@ -82,9 +82,38 @@ impl Heap {
             Type::List(item) => by_parts(&mut std::iter::repeat(&**item)),
             Type::Tuple(parts) => by_parts(&mut parts.iter()),
             Type::Record(def) => by_parts(&mut def.fields.iter().map(|field| &field.ty)),
-            Type::Dice => self.value(a, ty, &[]).cmp(&self.value(b, ty, &[])),
+            Type::Dice => self.dice_key(a).cmp(&self.dice_key(b)),
             _ => self.text(a).cmp(self.text(b)),
         }
+    }
+
+    /// See [`Build::Exchange`](super::Build::Exchange).
+    pub fn exchanged(&mut self, word: Word, ty: &Type, lists @ [old, new]: [Word; 2]) -> Word {
+        let items = self.items(word).to_vec();
+        let types = match ty {
+            _ if word == NONE || !ty.has_sheets() => return word,
+            Type::Sheet(_) => {
+                let mut pairs = self.items(old).iter().zip(self.items(new));
+                return pairs.find(|pair| *pair.0 == word).map_or(word, |pair| *pair.1);
+            }
+            Type::Optional(content) => return self.exchanged(word, content, lists),
+            Type::List(item) => vec![&**item; items.len()],
+            _ => ty.parts().unwrap_or_default(),
+        };
+        let parts = items.into_iter().zip(types).map(|(part, ty)| self.exchanged(part, ty, lists));
+        let parts = Vec::from_iter(parts);
+        self.pack(&parts)
+    }
+
+    /// What dice are ordered by: their greatest sum, their least, and then how they are written.
+    pub fn dice_key(&self, word: Word) -> Value {
+        let dice = Dice::decode(self.items(word));
+        let (least, greatest) = dice.size().unwrap_or_default();
+        Value::Tuple(vec![
+            Value::Int(greatest),
+            Value::Int(least),
+            Value::Text(dice.to_string().into()),
+        ])
     }
 }
 

@@ -33,6 +33,7 @@ mod procedure;
 mod range;
 mod ranks;
 mod sets;
+mod short;
 mod shuffled;
 mod simplify;
 mod slice;
@@ -61,9 +62,8 @@ pub use hands::Deal;
 pub use lanes::{Code, Column, Interrupt, LANES, Lanes, Operand, Run, Watcher};
 pub use lists::{Entry, Order, Segment};
 pub use procedure::{Procedure, Statement};
-pub use ranks::Rank;
 pub use shuffled::Holder;
-pub use slice::{Cycle, Gate, GateKind, Net};
+pub use slice::{Cycle, Gate, GateKind, Net, Rank};
 pub use totals::{Wanted, Weights};
 pub use values::Domain;
 
@@ -239,7 +239,7 @@ pub struct Circuit {
     /// `None` unless hands may be dealt.
     hands: Option<hands::Hands>,
     totals: totals::Totals,
-    sorts: Vec<ranks::Sort>,
+    sorts: Vec<slice::Sort>,
     steps: FxHashMap<Id, Rc<steps::Steps>>,
     /// What some inputs and carried values can be.
     domains: FxHashMap<Id, Domain>,

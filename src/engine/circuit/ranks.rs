@@ -9,6 +9,7 @@ use std::mem::discriminant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::slice::{Rank, Sort};
 use super::{Action, Chance, Gate, GateKind, Id, Net, Wire};
 use crate::core::ir::{Arith, Bounds, Op, Word};
 
@@ -16,29 +17,6 @@ use crate::core::ir::{Arith, Bounds, Op, Word};
 const FEWEST_STATES: f64 = 2_000.0;
 /// How many `And`s and `Or`s deep a condition is looked for.
 const DEEPEST_CONDITION: u32 = 6;
-
-/// A network of `Min` and `Max` gates, as it was traced.
-#[derive(Debug, Clone)]
-pub struct Sort {
-    /// Whether each entry is there, and its item or else `last`.
-    pub entries: Vec<(Wire, Wire)>,
-    pub places: Vec<Wire>,
-    pub descending: bool,
-    pub last: Word,
-}
-
-/// Draws the next of some like dice in their order. After a guard, its operands are how many are left,
-/// the one before, how many ties that has yet to come (-1 if there was none before), and the die's
-/// inputs. It gives a value and its ties.
-#[derive(Debug, Clone)]
-pub struct Rank<Die> {
-    pub die: Die,
-    pub descending: bool,
-    /// How many are drawn, from this one on. Any more ties than that go uncounted.
-    pub wanted: usize,
-    /// The value once no dice are left.
-    pub last: Word,
-}
 
 impl Net {
     pub fn draw_ranks(&mut self) {

@@ -2,7 +2,7 @@
 
 use super::without::MOST_CHOICES;
 use super::{Action, Circuit, Form, Kind, Wire};
-use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Word};
+use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Type, Word};
 
 /// How many `Select`s deep an operation is pushed in the hope that it folds.
 const DEEPEST_PUSH: u32 = 200;
@@ -413,7 +413,7 @@ impl Circuit {
         let range = match build {
             Build::Position => Bounds { low: -1, high: Op::LONGEST_LIST as Word },
             Build::Compare(_) => Bounds { low: -1, high: 1 },
-            Build::Extern(_) => Bounds::ANY,
+            Build::Extern(_) | Build::Exchange(Type::Optional(_)) => Bounds::ANY,
             Build::Lookup(table) => table.bounds(),
             _ => Bounds::NATURAL,
         };

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::ranks::{Rank, Sort};
 use super::{
     Action, CheckSet, Checks, Circuit, Form, Id, Kind, Loop, Owner, Runnable, Scope, Wire,
 };
 use crate::core::diagnostic::{self, Span};
-use crate::core::ir::Bounds;
+use crate::core::ir::{Bounds, Word};
 
 /// Gates, each after those that it reads, with effects in the order in which the rules have them.
 #[derive(Debug, Clone, Default)]
@@ -51,6 +50,29 @@ pub struct Cycle {
     /// The place in the state of a value that `Net::with_counter` found.
     pub counter: Option<usize>,
     pub span: Span,
+}
+
+/// A network of `Min` and `Max` gates, as it was traced.
+#[derive(Debug, Clone)]
+pub struct Sort {
+    /// Whether each entry is there, and its item or else `last`.
+    pub entries: Vec<(Wire, Wire)>,
+    pub places: Vec<Wire>,
+    pub descending: bool,
+    pub last: Word,
+}
+
+/// Draws the next of some like dice in their order. After a guard, its operands are how many are left,
+/// the one before, how many ties that has yet to come (-1 if there was none before), and the die's
+/// inputs. It gives a value and its ties.
+#[derive(Debug, Clone)]
+pub struct Rank<Die> {
+    pub die: Die,
+    pub descending: bool,
+    /// How many are drawn, from this one on. Any more ties than that go uncounted.
+    pub wanted: usize,
+    /// The value once no dice are left.
+    pub last: Word,
 }
 
 impl Gate {

@@ -4,7 +4,7 @@
 //! orders of a pool merge as it is rolled. The first few places depend only on the first few places
 //! before, so reading the best two of twenty dice keeps two values and no more.
 
-use super::ranks::Sort;
+use super::slice::Sort;
 use super::{Circuit, Entry, Form, Order, Wire};
 use crate::core::ir::{Arith, Bounds, Build, Heap, NONE, Op, Type, Word};
 

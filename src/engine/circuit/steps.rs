@@ -147,12 +147,15 @@ impl Circuit {
         else {
             return wire;
         };
-        let (low, done) = (
-            first - 1,
-            self.operation(wire).is_some_and(|(op, args)| {
-                *op == Op::Item && args[0].node().is_none() || args.contains(&steps.subject)
-            }),
-        );
+        let reads_subject =
+            |wire| self.operation(wire).is_some_and(|(_, args)| args.contains(&steps.subject));
+        let done = reads_subject(wire)
+            || match self.operation(wire) {
+                Some((Op::Item, &[Wire::Known(_), _])) => true,
+                Some((Op::Select, &[when, Wire::Known(_), Wire::Known(_)])) => reads_subject(when),
+                _ => false,
+            };
+        let low = first - 1;
         let start = if (0..LONGEST_TABLE / 2).contains(&low) { 0 } else { low };
         if done || last.saturating_sub(start) >= LONGEST_TABLE {
             return wire;

@@ -45,14 +45,12 @@ impl Machine<'_> {
         for (&cell, carry) in &mut carries {
             *carry = self.widen((turns.id(), cell), Some(carry), Wire::Unset);
         }
-        let chains = self.deeds.chains;
-        self.deeds.chains += u32::from(self.has_deeds(turns.counted));
         self.open_loops += 1;
         let mut done = Ok(false);
         while let Ok(false) = done {
             done = self.try_cycle(turns, &mut carries);
         }
-        (self.deeds.chains, self.open_loops) = (chains, self.open_loops - 1);
+        self.open_loops -= 1;
         self.spares.in_loop.take_if(|_| self.open_loops == 0);
         done?;
         self.carries.insert(key, carries);

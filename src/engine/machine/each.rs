@@ -50,6 +50,12 @@ impl Machine<'_> {
             if let Some(lists) = self.few_lists(list).filter(|_| quiet && splits > 0) {
                 return self.each_among(each, list, &lists);
             }
+            if self.circuit.form == Form::Branching
+                && quiet
+                && let Some(entries) = self.circuit.by_places(list, &mut self.world.heap)
+            {
+                return self.in_order(each, &entries);
+            }
             let fold = quiet.then(|| self.as_fold(each, list)).transpose()?.flatten();
             if fold.as_ref().map_or(Ok(false), |fold| self.fold_by_totals(each, fold, list))? {
                 return Ok(());

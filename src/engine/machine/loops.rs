@@ -81,6 +81,14 @@ impl Machine<'_> {
                 _ => self.cycle(turns),
             };
         }
+        let chains = self.deeds.chains;
+        self.deeds.chains += u32::from(self.has_deeds(turns.counted));
+        let flow = self.repeat_flat(turns);
+        self.deeds.chains = chains;
+        flow
+    }
+
+    fn repeat_flat(&mut self, turns: Turns) -> Flow {
         let (size, mut taken, mut growing) = (self.circuit.size(), 0, 0);
         let most = self.most_unrolled();
         loop {

@@ -41,6 +41,7 @@ pub trait Mass: Weight + Accumulate {
 
 /// A probability on its own, for solving loops.
 pub trait Ratio: Accumulate + Clone + Default + PartialEq + Send + Sync {
+    const IS_EXACT: bool;
     fn one() -> Self;
     #[must_use]
     fn divided_by(&self, other: &Self) -> Self;
@@ -82,6 +83,7 @@ impl Mass for f64 {
 }
 
 impl Ratio for f64 {
+    const IS_EXACT: bool = false;
     fn one() -> f64 {
         1.0
     }
@@ -200,6 +202,7 @@ impl Accumulate for RBig {
 }
 
 impl Ratio for RBig {
+    const IS_EXACT: bool = true;
     fn one() -> RBig {
         RBig::ONE
     }

@@ -83,7 +83,11 @@ impl Values {
         let ty = ty.clone();
         let key = |text: &&Dynamic| {
             let word = self.word(text, &ty)?;
-            Ok(self.heap.value(word, &ty, &[]))
+            Ok(if ty == Type::Dice {
+                self.heap.dice_key(word)
+            } else {
+                self.heap.value(word, &ty, &[])
+            })
         };
         texts.iter().map(key).collect()
     }

@@ -615,6 +615,8 @@ fn two_crowds_that_a_loop_copies_from_sort_as_they_were_made() {
     let sizes = "let number = 0; for who in order { number = 3 * number + who.size }; number";
     for order in [
         "sorted([a, b, c, bat])",
+        "[]; let all = [a]; while count(all) < 4 and d2 == 1 { all += pick([b, c]) }; order = sorted(all)",
+        "first(sorted([[a, c], [b]]))",
         "[who for (roll, who) in reversed(sorted([(d2, who) for who in [c, a, b]]))]",
         "[max(a, c), min(b, c), if first([a]) < b { rat } else { bat }]",
     ] {
@@ -626,7 +628,7 @@ fn two_crowds_that_a_loop_copies_from_sort_as_they_were_made() {
               if d2 == 1 {{ dismiss([c]) }}
               turns += 1
             }}
-            let order = {order}; {sizes}"
+            let order: [Character] = {order}; {sizes}"
         );
         let options = SimulateOptions { trials: 40_000, ..Default::default() };
         let sample = chances(&session.simulate(&query, &options).unwrap().points[0]);
@@ -650,4 +652,32 @@ fn many_keys_go_through_a_region_together() {
     for refusal in ["", "require a != 5 else \"five\""] {
         super::assert_solved_as_played(&session(), &query(refusal));
     }
+}
+
+/// Every state of this loop leads to every other. Elimination would take 2,000³ steps.
+#[test]
+fn a_loop_whose_states_all_lead_to_one_another() {
+    let query = "let place = 1; while d4 > 1 { place = (3 * place + d6) % 2003 }; place % 3";
+    let (mut now, mut ends) = (vec![0.0; 2003], [0.0; 3]);
+    now[1] = 1.0;
+    for _ in 0..140 {
+        // Each turn is added up by itself, or rounding would swallow its small chances.
+        (0..3).for_each(|end| ends[end] += now[end..].iter().step_by(3).sum::<f64>() / 4.0);
+        for (place, chance) in std::mem::replace(&mut now, vec![0.0; 2003]).into_iter().enumerate()
+        {
+            (1..=6).for_each(|roll| now[(3 * place + roll) % 2003] += chance / 8.0);
+        }
+    }
+    let point = odds(&session(), query, None).unwrap().points.remove(0);
+    assert_eq!((point.method, point.outcomes.len()), (Method::Bounded, 3));
+    for (outcome, chance) in point.outcomes.iter().zip(ends) {
+        assert!((outcome.chance.probability() - chance).abs() < 1e-13, "{outcome:?}, not {chance}");
+    }
+}
+
+#[test]
+fn dice_that_are_not_yet_rolled_order_by_size() {
+    let query = "sorted([dice(d10), dice(2d6), dice(d8!), dice(d12), dice(d4), dice(d8)])
+        == [dice(d4), dice(d8), dice(d8!), dice(d10), dice(d12), dice(2d6)]";
+    assert_close(mean(&session(), &query.replace('\n', " ")), 1.0);
 }

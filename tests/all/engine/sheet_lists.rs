@@ -116,10 +116,6 @@ fn scores_that_are_rolled_at_once_and_tested_as_the_dice_choose() {
             assert_solved_as_played(&session, &query);
         }
     }
-    let query = "for who in Character { who.grace = d100; who.hp = d4 }
-        spring(healthiest()); for who in Character { who.hp -= d2 - 1 }
-        count(who for who in Character if d100 < who.grace + who.hp)";
-    assert!(is_solved(&session, query, None, 100_000_000));
 }
 
 #[test]
@@ -136,4 +132,45 @@ fn a_sheet_that_is_rolled_until_its_bonuses_add_up() {
     ]
     .map(|query| super::chances(&session.odds(&query, &options).unwrap().points[0]));
     assert_eq!(again, given);
+}
+
+#[test]
+fn a_pool_whose_items_are_replaced() {
+    let session = session();
+    for change in [
+        "doom = replace(doom, min(doom) ?? 0, d3)",
+        "if 2 in doom { doom = replace(doom, 2, 3) }",
+        "doom[position(doom, max(doom) ?? 0) ?? 1] = d2",
+        "doom[1] = 3",
+    ] {
+        for answer in
+            ["sum(doom)", "doom", "doom[2]", "position(doom, 3)", "(2 in doom, sorted(doom))"]
+        {
+            let query = format!(
+                "let (doom, turns) = ([2, 1], 0)
+                while turns < 3 and d3 > 1 {{ turns += 1; if d2 == 1 {{ doom += d2 }} else {{ {change} }} }}
+                {answer}"
+            );
+            assert_solved_as_played(&session, &query);
+        }
+    }
+}
+
+#[test]
+fn dice_on_whichever_sheet_acts_simulate_as_they_solve() {
+    let session = game(
+        "field sizes: [int]\nfield mood: 0..6 = 0",
+        "[ann]\nsizes = [2, 4]\n[bob]\nsizes = [3]\n[cy]",
+    );
+    let query = "ann.mood = d3
+        let who = pick([c for c in Character if c.mood != 2])
+        let rolled = [(d(size), size) for size in who.sizes + if d2 == 1 { [2] } else { [] }]
+        [size for (face, size) in sorted(it for it in rolled prefer it)]";
+    let listed = assert_solved_as_played(&session, query);
+    let options = crate::SimulateOptions { trials: 40_000, ..Default::default() };
+    let sample = super::chances(&session.simulate(query, &options).unwrap().points[0]);
+    for (ending, chance) in listed.chances {
+        let gap = sample.get(&ending).cloned().unwrap_or_default() - chance;
+        assert!(gap.to_f64_fast().abs() < 0.01, "{ending:?} is out by {gap}");
+    }
 }

@@ -23,6 +23,12 @@ impl Dice {
         self.total_ends(ends.collect::<Option<Vec<_>>>()?)
     }
 
+    /// The least and the greatest sum of the faces that are kept, if nothing explodes.
+    pub fn size(&self) -> Option<(i64, i64)> {
+        self.validate().ok()?;
+        self.total_ends(self.terms.iter().map(|(_, term)| term.ends_without_extra_dice()))
+    }
+
     /// Runs of numbers, in order, that hold every total. They hold nothing else, unless that is
     /// too costly to work out or several dice explode without a limit.
     pub fn totals(&self) -> Vec<(i64, i64)> {

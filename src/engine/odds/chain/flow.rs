@@ -4,7 +4,7 @@
 //! is passed from part to part in order. Most parts are one node. In any other, nodes are
 //! eliminated one at a time. A node's chance of moving on is the sum of its ways out, and never 1
 //! less its chance of staying, so nothing is subtracted and floats keep their precision (the
-//! method of Grassmann, Taksar and Heyman).
+//! method of Grassmann, Taksar and Heyman). Where that is slow, it takes turns with `sweeps`.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,6 +13,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::super::mass::Ratio;
+use super::sweeps::Sweeps;
 use crate::core::diagnostic::Diagnostic;
 use crate::engine::circuit::{Interrupt, Run};
 
@@ -22,6 +23,9 @@ const EXACT_WORK: u64 = 150_000_000;
 const MAX_FILL: usize = 20_000_000;
 /// The most nodes of a part whose order hardly matters.
 const FEW_NODES: usize = 16;
+/// The most nodes of a part that is never swept, and the sweeps of each turn.
+const NEVER_SWEPT: usize = 100;
+const SWEEPS_A_TURN: u64 = 64;
 const NOWHERE: u32 = u32::MAX;
 
 /// Node 0 is the start.
@@ -121,12 +125,12 @@ impl<R: Ratio> Graph<R> {
                 continue;
             }
             if cycle {
-                solver.eliminate(self, part, run, endless)?;
                 let entering: Vec<R> =
                     part.iter().map(|&node| std::mem::take(&mut visits[node as usize].0)).collect();
-                roundings += 2.0 * part.len() as f64 * entering.iter().map(R::float).sum::<f64>();
+                let (solved, own) = solver.solve(self, part, entering, run, endless)?;
+                roundings += own;
                 part.iter()
-                    .zip(solver.visits(entering))
+                    .zip(solved)
                     .for_each(|(&node, solved)| visits[node as usize].0 = solved);
             }
             for &node in part {
@@ -180,6 +184,40 @@ impl<R: Ratio> Eliminated<R> {
         self.places[node as usize] == NOWHERE
     }
 
+    /// The visits to each node of a part and their roundings, by whichever method is done first.
+    fn solve(
+        &mut self,
+        graph: &Graph<R>,
+        part: &[u32],
+        entering: Vec<R>,
+        run: &mut Run,
+        endless: Endless,
+    ) -> Result<(Vec<R>, f64), Interrupt> {
+        self.begin(part);
+        if R::IS_EXACT || part.len() <= NEVER_SWEPT {
+            self.go_on(graph, u64::MAX, run, endless)?;
+        } else {
+            let (mut sweeps, work) = (
+                Sweeps::new(&entering),
+                part.iter()
+                    .map(|&node| 4 + 2 * graph.edges[node as usize].len() as u64)
+                    .sum::<u64>(),
+            );
+            while !self.go_on(graph, SWEEPS_A_TURN * work / 2, run, endless)? {
+                if let Some(solved) = sweeps.go_on(
+                    (part, &self.places),
+                    |node| graph.from(node),
+                    (SWEEPS_A_TURN, work),
+                    run,
+                )? {
+                    return Ok(solved);
+                }
+            }
+        }
+        let roundings = 2.0 * part.len() as f64 * entering.iter().map(R::float).sum::<f64>();
+        Ok((self.visits(entering), roundings))
+    }
+
     pub fn eliminate(
         &mut self,
         graph: &Graph<R>,
@@ -187,14 +225,35 @@ impl<R: Ratio> Eliminated<R> {
         run: &mut Run,
         endless: Endless,
     ) -> Result<(), Interrupt> {
+        self.begin(part);
+        self.go_on(graph, u64::MAX, run, endless).map(drop)
+    }
+
+    fn begin(&mut self, part: &[u32]) {
         self.members.drain(..).for_each(|node| self.places[node as usize] = NOWHERE);
         self.members.extend(part);
         (0..).zip(part).for_each(|(place, &node)| self.places[node as usize] = place);
         self.rows.clear();
         self.entries.clear();
-        let (one, began) = (R::one(), run.budget.left());
+    }
+
+    /// Eliminates more nodes with about this much `work`, and says whether that was all of them. With
+    /// a limit on work, it does no more once it has filled its memory.
+    fn go_on(
+        &mut self,
+        graph: &Graph<R>,
+        work: u64,
+        run: &mut Run,
+        endless: Endless,
+    ) -> Result<bool, Interrupt> {
+        let (one, began, part) = (R::one(), run.budget.left(), &self.members);
         let (mut sums, mut filled) = (vec![None::<R>; part.len()], BinaryHeap::new());
-        for (place, &node) in (0..).zip(part) {
+        for (place, &node) in (0..).zip(part).skip(self.rows.len()) {
+            if began - run.budget.left() > work
+                || work < u64::MAX && self.entries.len() > MAX_FILL / 2
+            {
+                return Ok(false);
+            }
             let mut exit = R::default();
             let add =
                 |sums: &mut [Option<R>], filled: &mut BinaryHeap<_>, to: u32, a: &R, b: &R| {
@@ -240,7 +299,7 @@ impl<R: Ratio> Eliminated<R> {
                 onward,
             });
         }
-        Ok(())
+        Ok(true)
     }
 
     /// The expected visits to each node, from the probability that enters at each.

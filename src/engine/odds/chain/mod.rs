@@ -12,6 +12,7 @@ mod advice;
 mod best;
 mod count;
 mod flow;
+mod sweeps;
 
 use std::ops::Range;
 
