@@ -85,3 +85,13 @@ fn assert_solved_as_played(session: &Session, query: &str) -> Listed {
     assert_agree(&odds.points[0], &listed, query);
     listed
 }
+
+/// A simulation of the query comes close to playing every roll.
+fn assert_simulated_as_played(session: &Session, query: &str) {
+    let options = crate::SimulateOptions { trials: 40_000, ..Default::default() };
+    let sample = chances(&session.simulate(query, &options).unwrap().points[0]);
+    for (ending, chance) in brute::list_rolls(session, query, 50_000).chances {
+        let gap = sample.get(&ending).cloned().unwrap_or_default() - chance;
+        assert!(gap.to_f64_fast().abs() < 0.01, "{query}: {ending:?} is out by {gap}");
+    }
+}

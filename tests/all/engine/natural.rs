@@ -630,12 +630,7 @@ fn two_crowds_that_a_loop_copies_from_sort_as_they_were_made() {
             }}
             let order: [Character] = {order}; {sizes}"
         );
-        let options = SimulateOptions { trials: 40_000, ..Default::default() };
-        let sample = chances(&session.simulate(&query, &options).unwrap().points[0]);
-        for (ending, chance) in super::brute::list_rolls(&session, &query, 50_000).chances {
-            let gap = sample.get(&ending).cloned().unwrap_or_default() - chance;
-            assert!(gap.to_f64_fast().abs() < 0.01, "{query}: {ending:?} is out by {gap}");
-        }
+        super::assert_simulated_as_played(&session, &query);
     }
 }
 

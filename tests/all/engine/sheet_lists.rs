@@ -166,11 +166,6 @@ fn dice_on_whichever_sheet_acts_simulate_as_they_solve() {
         let who = pick([c for c in Character if c.mood != 2])
         let rolled = [(d(size), size) for size in who.sizes + if d2 == 1 { [2] } else { [] }]
         [size for (face, size) in sorted(it for it in rolled prefer it)]";
-    let listed = assert_solved_as_played(&session, query);
-    let options = crate::SimulateOptions { trials: 40_000, ..Default::default() };
-    let sample = super::chances(&session.simulate(query, &options).unwrap().points[0]);
-    for (ending, chance) in listed.chances {
-        let gap = sample.get(&ending).cloned().unwrap_or_default() - chance;
-        assert!(gap.to_f64_fast().abs() < 0.01, "{ending:?} is out by {gap}");
-    }
+    assert_solved_as_played(&session, query);
+    super::assert_simulated_as_played(&session, query);
 }
